@@ -1,0 +1,179 @@
+//! A test's own cluster: how it gets one, and gives it back.
+
+mod discovery;
+mod objects;
+mod stand_ins;
+mod waits;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::Value;
+
+use self::discovery::Resource;
+pub use self::objects::ApiError;
+pub use self::stand_ins::Background;
+pub use self::watch::Watch;
+use crate::json::{condition, items, name_of};
+use crate::plane::{Baseline, Plane, crds};
+use crate::transport::Transport;
+use crate::wait::{Patience, eventually};
+
+/// Clusters that no test is using. Their janitors end them when this process ends.
+static POOL: Mutex<Vec<(Arc<Plane>, Baseline)>> = Mutex::new(Vec::new());
+
+/// A cluster that belongs to one test, as its administrator sees it. Clones are handles to the same cluster.
+///
+/// Methods name a kind as kubectl does: `Deployment`, `deployments` or `deployments.apps`. The namespace "" stands for
+/// none, and in a list for all.
+#[derive(Clone)]
+pub struct Cluster(Arc<Lease>);
+
+struct Lease {
+    plane: Arc<Plane>,
+    admin: Transport,
+    resources: Mutex<Vec<Resource>>,
+    namespaces: Mutex<BTreeSet<String>>,
+    /// Present if the cluster goes back to the pool.
+    baseline: Mutex<Option<Baseline>>,
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Some(baseline) = self.baseline.get_mut().take() {
+            POOL.lock().push((self.plane.clone(), baseline));
+        }
+    }
+}
+
+impl Cluster {
+    /// An empty cluster with all CRDs, from the pool if one is free.
+    pub async fn lease() -> Self {
+        loop {
+            let Some((plane, mut baseline)) = POOL.lock().pop() else { break };
+            if plane.casualty().is_none()
+                && let Some(changed) = baseline.restore(&plane).await
+            {
+                let cluster = Self::on(plane);
+                cluster.wait_for_server_caches(&changed).await;
+                *cluster.0.baseline.lock() = Some(baseline);
+                return cluster;
+            }
+        }
+        let cluster = Self::fresh().await;
+        let baseline = Baseline::take(cluster.plane()).await;
+        *cluster.0.baseline.lock() = Some(baseline);
+        cluster
+    }
+
+    /// A new cluster that ends with the test, for tests that change CRDs or stop the API server. It takes seconds.
+    pub async fn fresh() -> Self {
+        Self::fresh_without(&[]).await
+    }
+
+    /// The same without the CRDs of these kinds. [`Self::install_crd`] adds one later.
+    pub async fn fresh_without(kinds: &[&str]) -> Self {
+        let cluster = Self::on(Arc::new(Plane::start().await));
+        let mut wanted = crds::all();
+        wanted.retain(|crd| !kinds.iter().any(|kind| crd["spec"]["names"]["kind"] == *kind));
+        cluster.install_crds(&wanted).await;
+
+        cluster.plane().start_controller_manager();
+        let mut patience = Patience::of(crate::timeout() * 3);
+        while !cluster.controller_manager_is_working().await {
+            let casualty = cluster.plane().casualty();
+            assert!(
+                casualty.is_none() && patience.pause().await,
+                "no controller manager: {}",
+                casualty.unwrap_or_default()
+            );
+        }
+        cluster
+    }
+
+    /// Installs the CRD of one of our kinds, or the stand-in for `ServiceMonitor`, `HTTPRoute` or `VirtualService`.
+    pub async fn install_crd(&self, kind: &str) {
+        let crd = crds::all().into_iter().find(|crd| crd["spec"]["names"]["kind"] == kind);
+        self.install_crds(&[crd.unwrap_or_else(|| panic!("there is no CRD for {kind}"))]).await;
+    }
+
+    async fn install_crds(&self, crds: &[Value]) {
+        for crd in crds {
+            self.create(crd).await;
+        }
+        for crd in crds {
+            let is_established = |crd: &Value| condition(crd, "Established")["status"] == "True";
+            self.wait_for("CustomResourceDefinition", "", name_of(crd), "established", is_established).await;
+            self.resource(name_of(crd), None).await;
+        }
+    }
+
+    fn on(plane: Arc<Plane>) -> Self {
+        Self(Arc::new(Lease {
+            admin: plane.admin(),
+            plane,
+            resources: Mutex::default(),
+            namespaces: Mutex::default(),
+            baseline: Mutex::default(),
+        }))
+    }
+
+    async fn controller_manager_is_working(&self) -> bool {
+        self.list("ServiceAccount", "").await.len() >= self.list("Namespace", "").await.len()
+            && self.find("ClusterRole", "", "admin").await.is_some_and(|role| !items(&role["rules"]).is_empty())
+    }
+
+    /// Waits until the API server's watch caches (`resourceVersion=0`) agree with etcd.
+    async fn wait_for_server_caches(&self, plurals: &BTreeSet<String>) {
+        let resources = self.discover().await;
+        let mut seen = BTreeSet::new();
+        for resource in resources.iter().filter(|r| plurals.contains(&r.plural) && seen.insert(&r.plural)) {
+            let versions = async |query: &str| {
+                let list = self.request("GET", &(resource.path("", "") + query), &Value::Null).await.unwrap();
+                let version = |object: &Value| format!("{} {}", name_of(object), object["metadata"]["resourceVersion"]);
+                items(&list["items"]).iter().map(version).collect::<BTreeSet<_>>()
+            };
+            let what = format!("the API server's cache of {}", resource.plural);
+            eventually(&what, async || (versions("?resourceVersion=0").await == versions("").await).then_some(()))
+                .await;
+        }
+    }
+
+    /// Kills the API server. etcd keeps the objects.
+    pub fn stop_api_server(&self) {
+        // The controller manager would still be backing off when the next test starts.
+        self.0.baseline.lock().take();
+        self.plane().stop_api_server();
+    }
+
+    pub async fn start_api_server(&self) {
+        self.plane().start_api_server().await;
+    }
+
+    /// The administrator's kubeconfig file.
+    pub fn kubeconfig(&self) -> &Path {
+        &self.plane().kubeconfig
+    }
+
+    /// 34 for Kubernetes 1.34.
+    pub fn minor_version(&self) -> u32 {
+        self.plane().minor
+    }
+
+    /// A path in the folder that goes away with the cluster. `server.crt` and `server.key` there are good for 127.0.0.1.
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.plane().sandbox.path(file)
+    }
+
+    /// The certificate, in PEM, of the authority that signed `server.crt`.
+    pub fn authority(&self) -> &str {
+        &self.plane().credentials.authority_pem
+    }
+
+    pub(crate) fn plane(&self) -> &Plane {
+        &self.0.plane
+    }
+}
