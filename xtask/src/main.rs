@@ -1,1 +1,42 @@
-fn main() {}
+//! The project's tasks. They build the controllers and run their binaries, and link to none of them.
+
+mod cargo;
+mod crds;
+mod documents;
+mod lint;
+mod parity;
+mod test;
+
+use clap::Parser;
+
+/// Each is the name of a crate, of its binary, and of its folders under `crds/` and `deploy/`.
+const CONTROLLERS: [&str; 4] =
+    ["binder", "compute-domain-controller", "customizer-operator", "nim-deployment-operator"];
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "Build, test and check the GPU controllers")]
+enum Task {
+    /// Run the unit and end-to-end tests
+    Test(test::Args),
+    /// Check formatting, lints, generated CRDs, charts and scripts
+    Lint,
+    /// Write crds/ from the Rust types
+    Crds(crds::Args),
+    /// Compare the CRDs and the controllers with recordings of upstream's
+    Parity(parity::Args),
+}
+
+#[tokio::main]
+async fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Test(args) => test::run(args),
+        Task::Lint => lint::run(),
+        Task::Crds(args) => crds::run(args),
+        Task::Parity(args) => parity::run(args).await,
+    }
+}
+
+/// The controller that the user named, or all of them.
+fn selected(name: Option<&str>) -> Vec<&'static str> {
+    CONTROLLERS.into_iter().filter(|controller| name.is_none_or(|name| name == *controller)).collect()
+}
