@@ -1,0 +1,70 @@
+//! Finding the cluster and building the HTTP stack. kube's default stack has no `TCP_NODELAY`, keep-alive or
+//! User-Agent, and repeats creates, so ours is assembled from its parts.
+
+use std::{env, path::Path, time::Duration};
+
+use anyhow::Context;
+use http::{HeaderValue, header::USER_AGENT};
+use hyper_util::{
+    client::legacy::{Client as HttpClient, connect::HttpConnector},
+    rt::{TokioExecutor, TokioTimer},
+};
+use kube::{
+    Client, Config,
+    client::{Body, ConfigExt},
+    config::{KubeConfigOptions, Kubeconfig},
+};
+use tower::{BoxError, ServiceBuilder};
+
+/// `--kubeconfig`, then `KUBECONFIG`, then the pod's service account, then `~/.kube/config`.
+pub(super) async fn config(flag: Option<&Path>) -> anyhow::Result<Config> {
+    let given = flag.map(|path| path.as_os_str().to_owned()).filter(|paths| !paths.is_empty());
+    let file = match given.or_else(|| env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty())) {
+        Some(paths) => {
+            let mut merged = Kubeconfig::default();
+            for path in env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty()) {
+                merged = merged.merge(read(&path)?)?;
+            }
+            merged
+        }
+        None if env::var_os("KUBERNETES_SERVICE_HOST").is_some() => {
+            return Config::incluster().context("cannot read the pod's service account; is its token mounted?");
+        }
+        None => read(&env::home_dir().unwrap_or_default().join(".kube/config"))
+            .context("no cluster is configured: pass --kubeconfig, set KUBECONFIG, or run in a pod")?,
+    };
+    Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
+        .await
+        .context("cannot use the kubeconfig's current context")
+}
+
+fn read(path: &Path) -> anyhow::Result<Kubeconfig> {
+    // A parse error shows the lines around the fault, which may hold a credential: keep its first line only.
+    Kubeconfig::read_from(path).map_err(|error| {
+        let cause = error.to_string();
+        anyhow::anyhow!("cannot read the kubeconfig {}: {}", path.display(), cause.lines().next().unwrap_or_default())
+    })
+}
+
+pub(super) fn client(mut config: Config, user_agent: &str) -> anyhow::Result<Client> {
+    config.headers.push((USER_AGENT, HeaderValue::from_str(user_agent)?));
+    let mut tcp = HttpConnector::new();
+    tcp.enforce_http(false);
+    tcp.set_nodelay(true);
+    tcp.set_connect_timeout(Some(Duration::from_secs(10)));
+    tcp.set_keepalive(Some(Duration::from_secs(15)));
+    tcp.set_keepalive_interval(Some(Duration::from_secs(5)));
+    tcp.set_keepalive_retries(Some(3));
+    let http: HttpClient<_, Body> = HttpClient::builder(TokioExecutor::new())
+        .pool_timer(TokioTimer::new())
+        // Each connection keeps the largest buffer that it ever needed.
+        .http1_max_buf_size(32 * 1024)
+        .build(config.rustls_https_connector_with_connector(tcp).context("cannot set up TLS to the cluster")?);
+    let service = ServiceBuilder::new()
+        .layer(config.base_uri_layer())
+        .option_layer(config.auth_layer().context("cannot log in to the cluster")?)
+        .layer(config.extra_headers_layer()?)
+        .map_err(BoxError::from)
+        .service(http);
+    Ok(Client::new(service, config.default_namespace))
+}

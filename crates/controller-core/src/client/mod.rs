@@ -1,0 +1,233 @@
+//! The one client that every request goes through.
+
+mod connect;
+mod error;
+mod path;
+mod rate;
+mod transport;
+mod write;
+
+use std::{path::Path, sync::Arc};
+
+use bytes::Bytes;
+use kube::client::Body;
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
+use tokio::time::Instant;
+
+use self::transport::{Call, JSON, Transport};
+pub(crate) use self::write::{Verb, Write};
+pub use self::{
+    error::ApiError,
+    path::Selection,
+    rate::Rate,
+    write::{Delete, Patch},
+};
+use crate::{Key, Kind, Object, plan::Rehearsal};
+
+/// Small, because a page is held whole while its objects are trimmed.
+const PAGE_SIZE: &str = "100";
+const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
+const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+
+/// A handle on the API server. Every read here is live and consistent; caches are in [`crate::Cache`].
+#[derive(Clone)]
+pub struct Api {
+    transport: Arc<Transport>,
+    namespace: Arc<str>,
+    url: Arc<str>,
+    /// Set under `plan`: writes are noted there and never sent.
+    rehearsal: Option<Arc<Rehearsal>>,
+}
+
+#[derive(Deserialize)]
+struct Page<'a> {
+    metadata: PageMeta,
+    #[serde(borrow)]
+    items: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct PageMeta {
+    resource_version: String,
+    r#continue: String,
+}
+
+impl Api {
+    /// Sends nothing yet. The part of `user_agent` before its slash becomes our field manager's name.
+    pub async fn connect(kubeconfig: Option<&Path>, user_agent: &str, rate: Rate) -> anyhow::Result<Self> {
+        let config = connect::config(kubeconfig).await?;
+        let (namespace, url) = (config.default_namespace.as_str().into(), config.cluster_url.to_string().into());
+        let transport = Arc::new(Transport::new(connect::client(config, user_agent)?, rate)?);
+        Ok(Self { transport, namespace, url, rehearsal: None })
+    }
+
+    /// The pod's namespace, or that of the kubeconfig's context.
+    pub fn own_namespace(&self) -> &str {
+        &self.namespace
+    }
+
+    /// `None` if there is no such object, or no such kind.
+    pub async fn get(&self, kind: Kind, key: &Key) -> Result<Option<Object>, ApiError> {
+        if let Some(staged) = self.rehearsal().and_then(|rehearsal| rehearsal.staged(kind, key)) {
+            return staged;
+        }
+        let reply = async {
+            let call = Call { bucket: Some((kind.plural, "")), ..Call::get(path::object(kind, key, "")?) };
+            object(&self.transport.fetch(call).await?)
+        };
+        match reply.await {
+            Err(error) if error.is_not_found() => Ok(None),
+            reply => reply.map(Some).inspect_err(|error| self.read_failed(error)),
+        }
+    }
+
+    /// All pages of one snapshot, or an error: never a part.
+    pub async fn list(&self, kind: Kind, selection: &Selection) -> Result<Vec<Object>, ApiError> {
+        let mut objects = Vec::new();
+        let mut keep = |json: &str| Object::parse_lean(json).map(|object| objects.push(object));
+        self.pages(kind, selection, Some((kind.plural, "")), &mut keep)
+            .await
+            .inspect_err(|error| self.read_failed(error))?;
+        Ok(objects)
+    }
+
+    /// Whether the server serves this kind in this version.
+    pub async fn serves(&self, kind: Kind) -> Result<bool, ApiError> {
+        match self.transport.fetch(Call::get(path::group_version(kind.api_version))).await {
+            Ok(body) => {
+                let list: Value = serde_json::from_slice(&body).map_err(ApiError::malformed)?;
+                Ok(list["resources"].as_array().into_iter().flatten().any(|entry| entry["name"] == kind.plural))
+            }
+            Err(error) if error.is_not_found() => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The first of these versions of a kind that the server serves.
+    pub async fn first_served(&self, kinds: &[Kind]) -> Result<Option<Kind>, ApiError> {
+        for &kind in kinds {
+            if self.serves(kind).await? {
+                return Ok(Some(kind));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Under `plan`, gives the reason for the next write to this object. Otherwise it does nothing.
+    pub fn explain(&self, kind: Kind, key: &Key, why: impl FnOnce() -> String) {
+        if let Some(rehearsal) = &self.rehearsal {
+            rehearsal.explain(kind, key, why());
+        }
+    }
+
+    /// Under `plan`, lists an object that needs nothing. Otherwise it does nothing.
+    pub fn note_unchanged(&self, kind: Kind, key: &Key) {
+        if let Some(rehearsal) = &self.rehearsal {
+            rehearsal.unchanged(kind, key);
+        }
+    }
+
+    /// Under `plan`, lists work whose writes cannot be known in advance. Otherwise it does nothing.
+    pub fn note_attempt(&self, kind: Kind, key: &Key, what: String) {
+        if let Some(rehearsal) = &self.rehearsal {
+            rehearsal.attempt(kind, key, what);
+        }
+    }
+
+    /// Under `plan`, where effects outside the cluster must be left out too.
+    pub fn is_rehearsal(&self) -> bool {
+        self.rehearsal.is_some()
+    }
+
+    pub(crate) fn rehearsal(&self) -> Option<&Rehearsal> {
+        self.rehearsal.as_deref()
+    }
+
+    pub(crate) fn rehearse(&mut self) {
+        self.rehearsal = Some(Arc::default());
+    }
+
+    pub(crate) fn url(&self) -> &str {
+        &self.url
+    }
+
+    pub(crate) fn request_counter(&self) -> prometheus::IntCounterVec {
+        self.transport.requests.clone()
+    }
+
+    pub(crate) fn allow_writes_until(&self, deadline: Instant) {
+        *self.transport.writable_until.lock() = Some(deadline);
+    }
+
+    pub(crate) async fn ping(&self) -> Result<(), ApiError> {
+        self.transport.fetch(Call::get("/version".into())).await.map(drop)
+    }
+
+    /// Hands each object to `each` and returns the list's version.
+    pub(crate) async fn pages(
+        &self,
+        kind: Kind,
+        selection: &Selection,
+        bucket: Option<(&'static str, &'static str)>,
+        each: &mut (dyn FnMut(&str) -> serde_json::Result<()> + Send),
+    ) -> Result<String, ApiError> {
+        let mut token = String::new();
+        loop {
+            let body = self.page(kind, selection, bucket, &[("limit", PAGE_SIZE), ("continue", &token)]).await?;
+            let page: Page = serde_json::from_slice(&body).map_err(ApiError::malformed)?;
+            page.items.into_iter().flatten().try_for_each(|item| each(item.get())).map_err(ApiError::malformed)?;
+            token = page.metadata.r#continue;
+            if token.is_empty() {
+                return Ok(page.metadata.resource_version);
+            }
+        }
+    }
+
+    /// A version to start a watch from, without reading the objects.
+    pub(crate) async fn current_version(&self, kind: Kind, selection: &Selection) -> Result<String, ApiError> {
+        let body = self.page(kind, selection, None, &[("limit", "1")]).await?;
+        Ok(serde_json::from_slice::<Page>(&body).map_err(ApiError::malformed)?.metadata.resource_version)
+    }
+
+    pub(crate) async fn open_watch(
+        &self,
+        kind: Kind,
+        selection: &Selection,
+        version: &str,
+        seconds: u64,
+    ) -> Result<Body, ApiError> {
+        let seconds = seconds.to_string();
+        let parameters = [
+            ("watch", "true"),
+            ("allowWatchBookmarks", "true"),
+            ("resourceVersion", version),
+            ("timeoutSeconds", &seconds),
+        ];
+        let accept = if selection.metadata_only { METADATA } else { JSON };
+        self.transport.open(Call { accept, ..Call::get(selection.path(kind, &parameters)?) }).await
+    }
+
+    /// Being forbidden can be an answer in itself, but under `plan` it may as well be the planner's lack of rights.
+    fn read_failed(&self, error: &ApiError) {
+        if let Some(rehearsal) = self.rehearsal().filter(|_| !error.is_not_found()) {
+            rehearsal.read_failed(error);
+        }
+    }
+
+    async fn page(
+        &self,
+        kind: Kind,
+        selection: &Selection,
+        bucket: Option<(&'static str, &'static str)>,
+        parameters: &[(&str, &str)],
+    ) -> Result<Bytes, ApiError> {
+        let accept = if selection.metadata_only { METADATA_LIST } else { JSON };
+        self.transport.fetch(Call { accept, bucket, ..Call::get(selection.path(kind, parameters)?) }).await
+    }
+}
+
+fn object(body: &[u8]) -> Result<Object, ApiError> {
+    Object::parse(&String::from_utf8_lossy(body)).map_err(ApiError::malformed)
+}

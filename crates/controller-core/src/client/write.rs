@@ -1,0 +1,172 @@
+//! Every request that changes something. They all pass [`Api::write`], which is where `plan` stops them.
+
+use http::Method;
+use serde_json::{Value, json};
+
+use super::{
+    Api, ApiError, path,
+    transport::{Call, JSON},
+};
+use crate::{Key, Kind, Object};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patch {
+    Merge,
+    Strategic,
+}
+
+/// The conditions of a delete. There is no delete without a UID.
+#[derive(Clone, Copy, Debug)]
+pub struct Delete<'a> {
+    uid: &'a str,
+    version: Option<u64>,
+    grace_seconds: Option<u32>,
+}
+
+impl<'a> Delete<'a> {
+    pub fn uid(uid: &'a str) -> Self {
+        Self { uid, version: None, grace_seconds: None }
+    }
+
+    /// Only if it is still the copy that the decision was made on.
+    pub fn at_version(self, version: u64) -> Self {
+        Self { version: Some(version), ..self }
+    }
+
+    pub fn grace_seconds(self, seconds: u32) -> Self {
+        Self { grace_seconds: Some(seconds), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verb {
+    Create,
+    Update,
+    Patch(Patch),
+    Delete,
+}
+
+pub(crate) struct Write {
+    pub verb: Verb,
+    pub kind: Kind,
+    pub key: Key,
+    pub subresource: &'static str,
+    pub body: Vec<u8>,
+}
+
+impl Api {
+    /// Name and namespace are the body's.
+    pub async fn create(&self, kind: Kind, body: &Value) -> Result<Object, ApiError> {
+        self.write(Write { verb: Verb::Create, kind, key: key_of(body), subresource: "", body: encode(body)? }).await
+    }
+
+    /// For a subresource such as a pod's `binding`.
+    pub async fn create_subresource(
+        &self,
+        kind: Kind,
+        subresource: &'static str,
+        body: &Value,
+    ) -> Result<(), ApiError> {
+        self.write(Write { verb: Verb::Create, kind, key: key_of(body), subresource, body: encode(body)? })
+            .await
+            .map(drop)
+    }
+
+    /// Replaces the object. `body` is an edited copy of what was read, with its `resourceVersion`.
+    pub async fn update(&self, kind: Kind, body: &Value) -> Result<Object, ApiError> {
+        self.write(Write { verb: Verb::Update, kind, key: key_of(body), subresource: "", body: encode(body)? }).await
+    }
+
+    /// Replaces one top-level field of `object`, if that is still the current copy. The rest is sent byte for byte.
+    pub async fn update_field(
+        &self,
+        kind: Kind,
+        object: &Object,
+        name: &str,
+        value: &Value,
+    ) -> Result<Object, ApiError> {
+        self.replace(kind, object, "", name, value).await
+    }
+
+    /// Replaces the status of `object`, if that is still the current copy. An equal status is not sent: `None`.
+    pub async fn update_status(&self, kind: Kind, object: &Object, status: &Value) -> Result<Option<Object>, ApiError> {
+        if object.field("status") == *status {
+            self.note_unchanged(kind, &object.meta.key);
+            return Ok(None);
+        }
+        self.replace(kind, object, "status", "status", status).await.map(Some)
+    }
+
+    /// `subresource` is empty for the object itself. A `metadata.uid` in the patch acts as a precondition.
+    pub async fn patch(
+        &self,
+        kind: Kind,
+        key: &Key,
+        subresource: &'static str,
+        type_: Patch,
+        patch: &Value,
+    ) -> Result<Object, ApiError> {
+        self.write(Write { verb: Verb::Patch(type_), kind, key: key.clone(), subresource, body: encode(patch)? }).await
+    }
+
+    /// Returns the object if a finalizer or grace period still holds it. One that was gone already is no error; one that
+    /// fails the conditions is a conflict.
+    pub async fn delete(&self, kind: Kind, key: &Key, conditions: Delete<'_>) -> Result<Option<Object>, ApiError> {
+        let body = encode(&json!({
+            "apiVersion": "v1",
+            "kind": "DeleteOptions",
+            "preconditions": {"uid": conditions.uid, "resourceVersion": conditions.version.map(|v| v.to_string())},
+            "gracePeriodSeconds": conditions.grace_seconds,
+            "propagationPolicy": "Background",
+        }))?;
+        match self.write(Write { verb: Verb::Delete, kind, key: key.clone(), subresource: "", body }).await {
+            Ok(reply) => Ok((reply.meta.deleting && !reply.meta.gone).then_some(reply)),
+            Err(error) if error.is_not_found() => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    async fn replace(
+        &self,
+        kind: Kind,
+        object: &Object,
+        subresource: &'static str,
+        field: &str,
+        value: &Value,
+    ) -> Result<Object, ApiError> {
+        let body = object.with_field(field, value).map_err(ApiError::malformed)?;
+        self.write(Write { verb: Verb::Update, kind, key: object.meta.key.clone(), subresource, body }).await
+    }
+
+    async fn write(&self, write: Write) -> Result<Object, ApiError> {
+        if let Some(rehearsal) = &self.rehearsal {
+            return Box::pin(rehearsal.note(self, write)).await;
+        }
+        let Write { verb, kind, key, subresource, body } = write;
+        let (method, content_type) = match verb {
+            Verb::Create => (Method::POST, JSON),
+            Verb::Update => (Method::PUT, JSON),
+            Verb::Patch(Patch::Merge) => (Method::PATCH, "application/merge-patch+json"),
+            Verb::Patch(Patch::Strategic) => (Method::PATCH, "application/strategic-merge-patch+json"),
+            Verb::Delete => (Method::DELETE, JSON),
+        };
+        let path = match (verb, subresource) {
+            (Verb::Create, "") => path::collection(kind, key.namespace())?,
+            _ => path::object(kind, &key, subresource)?,
+        };
+        // A standby must write its Lease, and reviews the tokens of those who read its metrics.
+        let fenced = !matches!(kind.plural, "leases" | "tokenreviews" | "subjectaccessreviews");
+        let bucket = Some((kind.plural, subresource));
+        let call = Call { method, path, accept: JSON, content_type, body: body.into(), bucket, fenced };
+        super::object(&self.transport.fetch(call).await?)
+    }
+}
+
+fn key_of(body: &Value) -> Key {
+    let field = |name: &str| body["metadata"][name].as_str().unwrap_or_default();
+    Key::new(field("namespace"), field("name"))
+}
+
+fn encode(body: &Value) -> Result<Vec<u8>, ApiError> {
+    serde_json::to_vec(body).map_err(ApiError::malformed)
+}

@@ -1,0 +1,88 @@
+//! Events in core `v1`: the roles that we must run under do not grant `events.k8s.io`.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
+
+use k8s_openapi::{api::core::v1::Event, jiff::Timestamp};
+use serde_json::{Value, json};
+
+use crate::{Api, Identity, Kind, conditions, text};
+
+const MESSAGE_LIMIT: usize = 1024;
+
+/// Publishes Events. Call it on a change only, once the status that records the change is written.
+#[derive(Clone)]
+pub struct Events {
+    api: Api,
+    component: &'static str,
+    refused: Arc<AtomicBool>,
+}
+
+impl Events {
+    pub fn new(api: &Api, component: &'static str) -> Self {
+        Self { api: api.clone(), component, refused: Arc::default() }
+    }
+
+    pub async fn normal(&self, subject: &Identity, reason: &str, message: &str) {
+        self.publish(event(self.component, subject, "Normal", reason, message), subject).await;
+    }
+
+    pub async fn warning(&self, subject: &Identity, reason: &str, message: &str) {
+        self.publish(event(self.component, subject, "Warning", reason, message), subject).await;
+    }
+
+    /// A refused Event never fails a pass. A run of refusals is one warning.
+    async fn publish(&self, event: Value, subject: &Identity) {
+        match self.api.create(Kind::of::<Event>(), &event).await {
+            Ok(_) => self.refused.store(false, Ordering::Relaxed),
+            Err(error) if self.refused.swap(true, Ordering::Relaxed) => tracing::debug!("{error}"),
+            Err(error) => tracing::warn!("cannot record an Event on {} {}: {error}", subject.kind, subject.key),
+        }
+    }
+}
+
+fn event(component: &str, subject: &Identity, type_: &str, reason: &str, message: &str) -> Value {
+    let namespace = subject.key.namespace();
+    let now = conditions::now();
+    json!({
+        "metadata": {
+            "name": name(subject.key.name()),
+            "namespace": if namespace.is_empty() { "default" } else { namespace },
+        },
+        "involvedObject": {
+            "apiVersion": subject.kind.api_version,
+            "kind": subject.kind.name,
+            "namespace": namespace,
+            "name": subject.key.name(),
+            "uid": subject.uid,
+        },
+        "type": type_,
+        "reason": reason,
+        "message": text::truncate(message, MESSAGE_LIMIT),
+        "source": {"component": component},
+        "reportingComponent": component,
+        "firstTimestamp": now,
+        "lastTimestamp": now,
+        "count": 1,
+    })
+}
+
+/// Sorts by time, and is valid however long the subject's name is.
+fn name(subject: &str) -> String {
+    let stem = subject[..subject.floor_char_boundary(200)].trim_end_matches(['.', '-']);
+    format!("{stem}.{:x}{:04x}", Timestamp::now().as_nanosecond(), text::random() as u16)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_valid_wherever_a_long_subject_is_cut() {
+        for subject in ["a".repeat(253), "a.".repeat(126) + "a", "a-".repeat(126) + "a"] {
+            assert!(text::is_dns_subdomain(&name(&subject)), "{subject}");
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! The sync of one child: nothing, a create, or a read and an update.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{
+    Applied, Cause, Children, Outcome, Policy, Render, TAKING_OVER, TRIES, compare,
+    memory::Note,
+    merge,
+    record::{Record, at_mut},
+};
+use crate::{Cache, Identity, Key, Kind, Object};
+
+pub(super) struct Attempt<'a> {
+    pub children: &'a Children,
+    pub owner: &'a Identity,
+    pub kind: Kind,
+    pub key: Key,
+    pub render: Render<'a>,
+    pub note: Note,
+}
+
+impl Attempt<'_> {
+    pub(super) async fn run(&mut self) -> Result<Applied, Cause> {
+        let Self { children, kind, .. } = *self;
+        let cached = children.cached(kind, &self.key);
+        if let Some(object) = cached.clone().filter(|cached| cached.meta.controlled_by(&self.owner.uid)) {
+            let live = object.value();
+            if !object.meta.deleting && self.is_as_wanted(&(self.render)(Some(&live)).body, &live) {
+                return Ok(Applied { outcome: Outcome::Unchanged, object });
+            }
+        }
+        let mut look = cached.is_some() || self.note.taken;
+        let mut tries = 1..TRIES;
+        loop {
+            let live = if look { children.api.get(kind, &self.key).await? } else { None };
+            let result = match live {
+                Some(live) => self.update(live).await,
+                None => self.create().await,
+            };
+            match result {
+                Err(Cause::Api(error)) if error.code == Some(409) && tries.next().is_some() => look = true,
+                result => {
+                    self.note.taken = matches!(result, Err(Cause::Conflict(_) | Cause::Terminating));
+                    return result;
+                }
+            }
+        }
+    }
+
+    async fn create(&mut self) -> Result<Applied, Cause> {
+        let Children { api, policy, caches, .. } = self.children;
+        // While the kind is missing, each retry costs a read and not a refused write.
+        let unserved = caches.get(&self.kind).and_then(Cache::refusal).is_some_and(|error| error.is_not_found());
+        if unserved && !api.serves(self.kind).await? {
+            return Err(Cause::KindMissing);
+        }
+        let wanted = (self.render)(None);
+        let mut body = wanted.clone().owned_by(self.owner);
+        Record::of(&wanted.body).write(&mut body, policy.annotation);
+        let reply = api.create(self.kind, &body).await?;
+        tracing::info!("created {} {}", self.kind, self.key);
+        Ok(self.written(Outcome::Created, &wanted.body, reply))
+    }
+
+    async fn update(&mut self, object: Object) -> Result<Applied, Cause> {
+        let Self { children, owner, kind, .. } = *self;
+        if !children.is_ours(owner, kind, &object) {
+            return Err(Cause::Conflict(match &object.meta.controller {
+                Some(other) if *other.name == *owner.key.name() && *other.kind == *owner.kind.name => {
+                    format!("belongs to an earlier {} of this name", other.kind)
+                }
+                Some(other) => format!("belongs to {} {}", other.kind, other.name),
+                None => format!("this {} does not own", owner.kind),
+            }));
+        }
+        if object.meta.deleting {
+            return Err(Cause::Terminating);
+        }
+        let (live, adopting) = (object.value(), object.meta.controller.is_none());
+        let wanted = (self.render)(Some(&live)).body;
+        if !adopting && self.is_as_wanted(&wanted, &live) {
+            children.record(kind, &object);
+            return Ok(Applied { outcome: Outcome::Unchanged, object: Arc::new(object) });
+        }
+        let Policy { annotation, keep, .. } = children.policy;
+        let (old, new) = (Record::read(&live, annotation), Record::of(&wanted));
+        let drifted = old.digest == new.digest;
+        let mut note = self.note.clone();
+        if drifted {
+            note.repair().map_err(Cause::Contested)?;
+        }
+        let mut body = merge::merge(kind, &live, &wanted, &old, keep, drifted);
+        new.write(&mut body, annotation);
+        if adopting {
+            children.confirm(owner).await?;
+            let others = live["metadata"]["ownerReferences"].as_array().into_iter().flatten();
+            let owners = others.filter(|other| other["uid"] != *owner.uid).cloned().chain([owner.owner_reference()]);
+            *at_mut(&mut body, &["metadata", "ownerReferences"]) = owners.collect();
+        }
+        let why = match (old.digest.is_empty() || adopting, drifted) {
+            (true, _) => TAKING_OVER,
+            (false, true) => "it differs from what was rendered",
+            (false, false) => "its inputs have changed",
+        };
+        children.api.explain(kind, &self.key, || why.to_owned());
+        let reply = children.api.update(kind, &body).await?;
+        tracing::info!("updated {kind} {}: {why}", self.key);
+        self.note = note;
+        // An update that a webhook undid whole leaves the version as it was, and is nothing to report.
+        let changed = reply.meta.version != object.meta.version || children.api.is_rehearsal();
+        Ok(self.written(if changed { Outcome::Updated } else { Outcome::Unchanged }, &wanted, reply))
+    }
+
+    fn is_as_wanted(&self, wanted: &Value, live: &Value) -> bool {
+        let recorded = Record::read(live, self.children.policy.annotation).digest;
+        (recorded == Record::of(wanted).digest && holds(wanted, live))
+            || self.note.mutated.as_ref().is_some_and(|mutated| *mutated == self.mutation(wanted, live))
+    }
+
+    fn mutation(&self, wanted: &Value, live: &Value) -> (String, String) {
+        (wanted.to_string(), merge::owned_parts(self.kind, live, wanted).to_string())
+    }
+
+    fn written(&mut self, outcome: Outcome, wanted: &Value, reply: Object) -> Applied {
+        let live = reply.value();
+        self.note.mutated = None;
+        if !self.is_as_wanted(wanted, &live) {
+            tracing::info!("the API server changed our {} {}; keeping its version", self.kind, self.key);
+            self.note.mutated = Some(self.mutation(wanted, &live));
+        }
+        self.children.record(self.kind, &reply);
+        Applied { outcome, object: Arc::new(reply) }
+    }
+}
+
+/// Items of a list come without `apiVersion` and `kind`, and `status` is not ours.
+fn holds(wanted: &Value, live: &Value) -> bool {
+    let fields = wanted.as_object().into_iter().flatten();
+    fields
+        .filter(|(name, _)| !matches!(name.as_str(), "apiVersion" | "kind" | "status"))
+        .all(|(name, value)| compare::contains_field("", name, value, &live[name]))
+}

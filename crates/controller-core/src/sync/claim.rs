@@ -1,0 +1,109 @@
+//! Volume claims, which hold models and so are never changed or deleted: only used, made, or let go of.
+
+use std::sync::Arc;
+
+use k8s_openapi::api::core::v1::PersistentVolumeClaim;
+use serde_json::Value;
+
+use super::{Applied, Cause, Child, Outcome, SyncError};
+use crate::{Api, Cache, Cached, Identity, Key, Kind, Meta, Object, Process, Queue, Referenced, Watch};
+
+const KIND: Kind = Kind::of::<PersistentVolumeClaim>();
+
+/// A claim that has a controller, by that controller's UID.
+struct Owned(Box<str>);
+
+impl Cached for Owned {
+    fn decode(meta: &Meta, _: &str) -> serde_json::Result<Option<Self>> {
+        Ok(meta.controller.as_ref().map(|controller| Self(controller.uid.clone())))
+    }
+
+    fn index_terms(&self) -> Vec<String> {
+        vec![self.0.to_string()]
+    }
+}
+
+pub struct Claims {
+    api: Api,
+    named: Referenced,
+    owned: Cache<Owned>,
+}
+
+impl Claims {
+    /// `labels` selects the claims that we made. A change to a claim queues the owners that name it.
+    pub fn start(process: &Process, namespaces: &[String], labels: &str, queue: &Queue<Key>) -> Self {
+        let (watch, queue) = (Watch::new(KIND).namespaces(namespaces).metadata_only(), queue.clone());
+        Self {
+            api: process.api().clone(),
+            named: Referenced::start(process, watch.clone(), move |owner| queue.push(owner.clone())),
+            owned: Cache::start(process, watch.labels(labels), |_, _, _| {}),
+        }
+    }
+
+    /// The claim of this name, whoever owns it. From now on the owner is queued when it changes.
+    pub async fn find(&self, owner: &Identity, name: &str) -> Result<Option<Arc<Object>>, SyncError> {
+        let key = owner.key.sibling(name);
+        self.named.refer(&owner.key, [key.clone()]);
+        self.named.get(&key).await.map_err(|error| SyncError { kind: KIND, key, cause: error.into() })
+    }
+
+    /// Makes the claim unless there is one of that name, which is then used as it is.
+    pub async fn create(&self, owner: &Identity, wanted: &Child) -> Result<Applied, SyncError> {
+        if let Some(object) = self.find(owner, wanted.name()).await? {
+            return Ok(Applied { outcome: Outcome::Unchanged, object });
+        }
+        let key = owner.key.sibling(wanted.name());
+        let (outcome, reply) = match self.api.create(KIND, &wanted.clone().owned_by(owner)).await {
+            Err(error) if error.is_already_exists() => {
+                (Outcome::Unchanged, self.api.get(KIND, &key).await.and_then(|live| live.ok_or(error)))
+            }
+            reply => (Outcome::Created, reply),
+        };
+        let object = reply.map_err(|error| SyncError { kind: KIND, key, cause: error.into() })?;
+        self.record(&object);
+        Ok(Applied { outcome, object: Arc::new(object) })
+    }
+
+    /// Removes the owner's reference from each claim but `still_wanted`, so that they outlive it. Gives their names.
+    pub async fn let_go(&self, owner: &Identity, still_wanted: Option<&str>) -> Result<Vec<String>, SyncError> {
+        let mut keys: Vec<Key> = self.owned.indexed(&owner.uid).into_iter().map(|(key, _)| key).collect();
+        // One that our predecessor made may lack our labels.
+        let named = self.named.held_by(&owner.key).into_iter().filter(|claim| claim.meta.controlled_by(&owner.uid));
+        keys.extend(named.map(|claim| claim.meta.key.clone()));
+        keys.retain(|key| Some(key.name()) != still_wanted && key.namespace() == owner.key.namespace());
+        keys.sort();
+        keys.dedup();
+        let mut released = Vec::new();
+        for key in keys {
+            match self.disown(owner, &key).await {
+                Ok(true) => released.push(key.name().to_owned()),
+                Ok(false) => {}
+                Err(cause) => return Err(SyncError { kind: KIND, key, cause }),
+            }
+        }
+        Ok(released)
+    }
+
+    /// Call it once the owner is gone, or names no claim.
+    pub fn forget(&self, owner: &Key) {
+        self.named.refer(owner, []);
+    }
+
+    async fn disown(&self, owner: &Identity, key: &Key) -> Result<bool, Cause> {
+        let live = self.api.get(KIND, key).await?;
+        let Some(live) = live.filter(|live| live.meta.controlled_by(&owner.uid)) else { return Ok(false) };
+        let mut metadata = live.field("metadata");
+        if let Some(owners) = metadata.get_mut("ownerReferences").and_then(Value::as_array_mut) {
+            owners.retain(|reference| reference["uid"] != *owner.uid);
+        }
+        self.api.explain(KIND, key, || format!("so that it outlives {} {}", owner.kind, owner.key.name()));
+        self.record(&self.api.update_field(KIND, &live, "metadata", &metadata).await?);
+        tracing::info!("{KIND} {key} will outlive its {}", owner.kind);
+        Ok(true)
+    }
+
+    fn record(&self, reply: &Object) {
+        self.named.record(reply);
+        self.owned.record(reply);
+    }
+}

@@ -1,0 +1,131 @@
+//! The one annotation that we keep on a child: what we last wanted, and which labels and annotations are ours.
+//!
+//! Users' clusters store this, so its format is fixed: fields may be added, never renamed or reinterpreted.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::text::sha256;
+
+/// The maps that we share with others, key by key.
+pub(super) const SHARED_MAPS: [&[&str]; 4] = [
+    &["metadata", "labels"],
+    &["metadata", "annotations"],
+    &["spec", "template", "metadata", "labels"],
+    &["spec", "template", "metadata", "annotations"],
+];
+
+/// The field manager of the Go controllers that we take over from.
+const PREDECESSOR: &str = "manager";
+
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Record {
+    pub digest: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    labels: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    annotations: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pod_labels: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pod_annotations: Vec<String>,
+}
+
+impl Record {
+    /// The digest leaves out a Secret's data, which it would expose to guessing, and the replica count, which is rendered
+    /// in some passes only. Both are compared with the live object instead.
+    pub(super) fn of(wanted: &Value) -> Self {
+        let mut hashed = wanted.clone();
+        if let Some(fields) = hashed.as_object_mut().filter(|_| wanted["kind"] == "Secret") {
+            fields.remove("data");
+            fields.remove("stringData");
+        }
+        if let Some(spec) = hashed.get_mut("spec").and_then(Value::as_object_mut) {
+            spec.remove("replicas");
+        }
+        let mut digest = sha256(serde_json::to_vec(&hashed).unwrap_or_default());
+        digest.truncate(32);
+        Self::new(digest, SHARED_MAPS.map(|path| keys(at(wanted, path)).cloned().collect()))
+    }
+
+    /// What the child carries. Without it, the keys that our predecessor set count as ours.
+    pub(super) fn read(live: &Value, annotation: &str) -> Self {
+        let stored = live["metadata"]["annotations"][annotation].as_str();
+        stored.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| {
+            let entries = live["metadata"]["managedFields"].as_array().map_or(&[][..], Vec::as_slice);
+            let theirs = |path: &[&str]| {
+                (entries.iter().filter(|entry| entry["manager"] == PREDECESSOR))
+                    .flat_map(|entry| keys(path.iter().fold(&entry["fieldsV1"], |set, step| &set[format!("f:{step}")])))
+                    .filter_map(|key| key.strip_prefix("f:").map(str::to_owned))
+                    .collect()
+            };
+            Self::new(String::new(), SHARED_MAPS.map(theirs))
+        })
+    }
+
+    /// In the order of [`SHARED_MAPS`].
+    pub(super) fn keys(&self) -> [&[String]; 4] {
+        [&self.labels, &self.annotations, &self.pod_labels, &self.pod_annotations]
+    }
+
+    pub(super) fn write(&self, child: &mut Value, annotation: &str) {
+        let text = serde_json::to_string(self).unwrap_or_default();
+        *at_mut(child, &["metadata", "annotations", annotation]) = text.into();
+    }
+
+    fn new(digest: String, [labels, annotations, pod_labels, pod_annotations]: [Vec<String>; 4]) -> Self {
+        Self { digest, labels, annotations, pod_labels, pod_annotations }
+    }
+}
+
+pub(super) fn at<'a>(value: &'a Value, path: &[&str]) -> &'a Value {
+    path.iter().fold(value, |value, step| &value[step])
+}
+
+/// Makes the path, in place of whatever else is in its way.
+pub(super) fn at_mut<'a>(value: &'a mut Value, path: &[&str]) -> &'a mut Value {
+    path.iter().fold(value, |value, step| {
+        if !value.is_object() {
+            *value = Value::Null;
+        }
+        &mut value[step]
+    })
+}
+
+pub(super) fn keys(map: &Value) -> impl Iterator<Item = &String> {
+    map.as_object().into_iter().flat_map(|map| map.keys())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_stored_format_is_fixed() {
+        let pod = json!({"labels": {"c": ""}, "annotations": {"d": ""}});
+        let mut child = json!({"metadata": {"labels": {"a": ""}, "annotations": {"b": ""}}, "spec": {"template": {"metadata": pod}}});
+        let digest = &sha256(child.to_string())[..32];
+        Record::of(&child).write(&mut child, "ours");
+        let expected = format!(
+            r#"{{"digest":"{digest}","labels":["a"],"annotations":["b"],"podLabels":["c"],"podAnnotations":["d"]}}"#
+        );
+        assert_eq!(child["metadata"]["annotations"]["ours"], expected);
+    }
+
+    #[test]
+    fn the_digest_says_nothing_of_secret_data() {
+        let digest = |kind, data| Record::of(&json!({"kind": kind, "data": {"key": data}})).digest;
+        assert_eq!(digest("Secret", "a"), digest("Secret", "b"));
+        assert_ne!(digest("ConfigMap", "a"), digest("ConfigMap", "b"));
+    }
+
+    #[test]
+    fn at_takeover_only_the_predecessors_keys_are_ours() {
+        let entry = |manager, key: &str| json!({"manager": manager, "fieldsV1": {"f:metadata": {"f:labels": {".": {}, key: {}}}}});
+        let live = json!({"metadata": {"managedFields": [entry("manager", "f:old"), entry("kubectl", "f:theirs")]}});
+        assert_eq!(Record::read(&live, "ours"), Record { labels: vec!["old".into()], ..Record::default() });
+    }
+}

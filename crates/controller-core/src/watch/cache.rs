@@ -1,0 +1,189 @@
+//! A local copy of the objects that a watch selects.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::{
+    Progress, Sink, Watch,
+    store::{Change, Store},
+};
+use crate::{ApiError, Key, Kind, Meta, Object, Process};
+
+/// What a cache keeps of each object. Keep only what is read: this is the controller's memory.
+pub trait Cached: Send + Sync + Sized + 'static {
+    /// `None` leaves the object out, and so does an error, which is logged. Cache objects that users write as
+    /// [`Object`], so that one which does not decode can be reported on.
+    fn decode(meta: &Meta, json: &str) -> serde_json::Result<Option<Self>>;
+
+    /// The terms under which [`Cache::indexed`] finds it, such as `node/<name>`.
+    fn index_terms(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+impl Cached for Object {
+    fn decode(_: &Meta, json: &str) -> serde_json::Result<Option<Self>> {
+        Self::parse_lean(json).map(Some)
+    }
+}
+
+type OnChange<T> = dyn Fn(&Key, Option<&T>, Option<&T>) + Send + Sync;
+
+/// The store of one namespace, or of the cluster.
+struct Part<T> {
+    kind: Kind,
+    namespace: String,
+    store: Mutex<Store<T>>,
+    on_change: Arc<OnChange<T>>,
+}
+
+pub struct Cache<T> {
+    kind: Kind,
+    parts: Arc<[Arc<Part<T>>]>,
+    progress: Arc<[Progress]>,
+}
+
+impl<T> Clone for Cache<T> {
+    fn clone(&self) -> Self {
+        Self { kind: self.kind, parts: self.parts.clone(), progress: self.progress.clone() }
+    }
+}
+
+impl<T: Cached> Cache<T> {
+    /// Starts watching. `on_change(key, old, new)` is called for all that the watch shows, the first list and the echo
+    /// of our own writes included, once the cache holds it. It must not block.
+    pub fn start(
+        process: &Process,
+        watch: Watch,
+        on_change: impl Fn(&Key, Option<&T>, Option<&T>) + Send + Sync + 'static,
+    ) -> Self {
+        let (kind, on_change): (_, Arc<OnChange<T>>) = (watch.kind, Arc::new(on_change));
+        let part = |namespace: &String| {
+            Arc::new(Part {
+                kind,
+                namespace: namespace.clone(),
+                store: Mutex::new(Store::new()),
+                on_change: on_change.clone(),
+            })
+        };
+        let parts: Arc<[_]> = watch.namespaces.iter().map(part).collect();
+        let progress = watch.spawn(process.api(), |index| parts[index].clone());
+        process.wait_for(&progress);
+        Self { kind, parts, progress: progress.into() }
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    pub fn get(&self, key: &Key) -> Option<Arc<T>> {
+        self.part(key.namespace())?.store.lock().get(key).cloned()
+    }
+
+    pub fn keys(&self) -> Vec<Key> {
+        self.select(|store| store.keys(None)).into_iter().map(|(key, _)| key).collect()
+    }
+
+    pub fn all(&self) -> Vec<(Key, Arc<T>)> {
+        self.select(|store| store.keys(None))
+    }
+
+    /// In order of name.
+    pub fn in_namespace(&self, namespace: &str) -> Vec<(Key, Arc<T>)> {
+        self.select(|store| store.keys(Some(namespace)))
+    }
+
+    /// The objects that have this among their [`Cached::index_terms`].
+    pub fn indexed(&self, term: &str) -> Vec<(Key, Arc<T>)> {
+        self.select(|store| store.indexed(term))
+    }
+
+    /// Shows the reply to a write, or a live read, until the watch has caught up with it. It calls no `on_change`.
+    pub fn record(&self, reply: &Object) {
+        let Some(part) = self.part(reply.meta.key.namespace()) else { return };
+        match part.decode(&reply.meta, reply.json()).filter(|_| !reply.meta.gone) {
+            Some(value) => part.store.lock().record(&reply.meta, value),
+            None if reply.meta.gone => self.record_deleted(&reply.meta.key, &reply.meta.uid),
+            None => {}
+        }
+    }
+
+    /// Hides an object that we have deleted until the watch has caught up.
+    pub fn record_deleted(&self, key: &Key, uid: &str) {
+        if let Some(part) = self.part(key.namespace()) {
+            part.store.lock().record_deleted(key, uid);
+        }
+    }
+
+    /// Waits for the first list of a cache that was started after start-up. The error says what is missing.
+    pub async fn synced(&self) -> Result<(), String> {
+        futures::future::try_join_all(self.progress.iter().cloned().map(Progress::started)).await.map(drop)
+    }
+
+    /// Why the cache cannot be trusted now: its kind is not served, or may not be watched.
+    pub fn refusal(&self) -> Option<ApiError> {
+        self.progress.iter().find_map(Progress::refusal)
+    }
+
+    fn part(&self, namespace: &str) -> Option<&Arc<Part<T>>> {
+        self.parts.iter().find(|part| part.namespace.is_empty() || part.namespace == namespace)
+    }
+
+    fn select(&self, keys: impl Fn(&Store<T>) -> std::collections::BTreeSet<&Key>) -> Vec<(Key, Arc<T>)> {
+        let mut found = Vec::new();
+        for part in &*self.parts {
+            let store = part.store.lock();
+            found.extend(keys(&store).into_iter().filter_map(|key| Some((key.clone(), store.get(key)?.clone()))));
+        }
+        found
+    }
+}
+
+impl<T: Cached> Part<T> {
+    fn decode(&self, meta: &Meta, json: &str) -> Option<Arc<T>> {
+        let log = |error: &serde_json::Error| {
+            tracing::warn!("ignoring {} {}, which does not decode ({:?} error)", self.kind, meta.key, error.classify());
+        };
+        T::decode(meta, json).inspect_err(log).ok().flatten().map(Arc::new)
+    }
+
+    fn announce(&self, changes: impl IntoIterator<Item = Change<T>>) {
+        for Change { key, old, new } in changes {
+            if old.is_some() || new.is_some() {
+                (self.on_change)(&key, old.as_deref(), new.as_deref());
+            }
+        }
+    }
+}
+
+impl<T: Cached> Sink for Part<T> {
+    fn lists(&self) -> bool {
+        true
+    }
+
+    fn list_started(&self) {
+        self.store.lock().list_started();
+    }
+
+    fn listed(&self, meta: Meta, json: &str) {
+        let value = self.decode(&meta, json);
+        let change = self.store.lock().listed(meta, value);
+        self.announce(change);
+    }
+
+    fn list_ended(&self, version: u64) {
+        let changes = self.store.lock().list_ended(version);
+        self.announce(changes);
+    }
+
+    fn changed(&self, meta: Meta, json: &str, deleted: bool) {
+        let value = if deleted { None } else { self.decode(&meta, json) };
+        let change = self.store.lock().changed(meta, value);
+        self.announce([change]);
+    }
+
+    fn bookmark(&self, version: u64) {
+        self.store.lock().caught_up(version);
+    }
+}

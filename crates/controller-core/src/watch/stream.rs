@@ -1,0 +1,161 @@
+//! One list-and-watch loop. It never uses streaming lists, which some supported servers refuse.
+
+use std::{sync::Arc, time::Duration};
+
+use http_body_util::BodyExt;
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, timeout_at},
+};
+
+use super::{Refusal, Sink, State};
+use crate::{Api, ApiError, Backoff, Kind, Meta, Selection, text};
+
+const BACKOFF: Backoff = Backoff { base: Duration::from_millis(250), max: Duration::from_secs(10) };
+/// The server is asked to end each watch after this long, and up to half as much again. One that outlives its time
+/// hangs, so this also bounds how long a dead connection goes unnoticed.
+const WATCH_SECONDS: u64 = 40;
+const OVERDUE: Duration = Duration::from_secs(5);
+/// A watch that lasted this long was healthy, however it ended.
+const HEALTHY: Duration = Duration::from_secs(5);
+
+pub(super) struct Stream {
+    pub api: Api,
+    pub kind: Kind,
+    pub selection: Selection,
+    pub sink: Arc<dyn Sink>,
+    pub state: watch::Sender<State>,
+}
+
+#[derive(Deserialize)]
+struct Event<'a> {
+    r#type: &'a str,
+    #[serde(borrow)]
+    object: &'a RawValue,
+}
+
+impl Stream {
+    pub(super) async fn run(self, optional: bool) {
+        let mut version = None;
+        let mut failures = 0;
+        let mut complaint = String::new();
+        loop {
+            let mut opened = None;
+            let result = self.follow(&mut version, &mut opened).await;
+            if opened.is_some() {
+                complaint.clear();
+            }
+            if let Err(error) = result {
+                // Only a lost connection or a busy server leaves our place in the history good.
+                if error.code.is_some_and(|code| !matches!(code, 429 | 502 | 503)) {
+                    version = None;
+                }
+                self.report(error, optional, &mut complaint);
+            }
+            if opened.is_some_and(|opened: Instant| opened.elapsed() >= HEALTHY) {
+                failures = 0;
+            } else {
+                sleep(BACKOFF.delay(failures)).await;
+                failures = failures.saturating_add(1);
+            }
+        }
+    }
+
+    /// Lists if there is no version to go on from, then watches until the stream ends.
+    async fn follow(&self, version: &mut Option<String>, opened: &mut Option<Instant>) -> Result<(), ApiError> {
+        let version = match version {
+            Some(version) => version,
+            None => version.insert(self.list().await?),
+        };
+        let seconds = WATCH_SECONDS + text::random() % (WATCH_SECONDS / 2);
+        let mut body = self.api.open_watch(self.kind, &self.selection, version, seconds).await?;
+        let deadline = *opened.insert(Instant::now()) + Duration::from_secs(seconds) + OVERDUE;
+        if let State::Refused(_) = self.state.send_replace(State::Synced) {
+            tracing::info!("{} can be watched now", self.subject());
+        }
+        let mut pending = Vec::new();
+        loop {
+            let frame = match timeout_at(deadline, body.frame()).await {
+                Ok(Some(frame)) => frame.map_err(|error| ApiError::transport(&error))?,
+                Ok(None) => return Ok(()),
+                Err(_) => return Err(ApiError::unanswered("the connection went silent")),
+            };
+            let data = frame.into_data().unwrap_or_default();
+            for piece in data.split_inclusive(|&byte| byte == b'\n') {
+                pending.extend_from_slice(piece);
+                if piece.ends_with(b"\n") {
+                    self.deliver(&std::mem::take(&mut pending), version)?;
+                }
+            }
+        }
+    }
+
+    async fn list(&self) -> Result<String, ApiError> {
+        self.sink.list_started();
+        let version = if self.sink.lists() {
+            let mut each = |json: &str| Meta::parse(json).map(|meta| self.sink.listed(meta, json));
+            self.api.pages(self.kind, &self.selection, None, &mut each).await?
+        } else {
+            self.api.current_version(self.kind, &self.selection).await?
+        };
+        self.sink.list_ended(version.parse().unwrap_or(0));
+        Ok(version)
+    }
+
+    fn deliver(&self, line: &[u8], version: &mut String) -> Result<(), ApiError> {
+        // Going on from the same place would meet the same line again.
+        let unreadable = |_| ApiError::refusal(500, "", "the watch sent an event that is not the JSON expected".into());
+        let event: Event = serde_json::from_slice(line).map_err(unreadable)?;
+        let json = event.object.get();
+        if event.r#type == "ERROR" {
+            return Err(ApiError::from_reply(None, json.as_bytes()));
+        }
+        let meta = Meta::parse(json).map_err(unreadable)?;
+        *version = meta.version.to_string();
+        match event.r#type {
+            "BOOKMARK" => self.sink.bookmark(meta.version),
+            other => self.sink.changed(meta, json, other == "DELETED"),
+        }
+        Ok(())
+    }
+
+    /// Logs each kind of trouble once, and tells those who wait for this watch of a refusal.
+    fn report(&self, error: ApiError, optional: bool, complaint: &mut String) {
+        let subject = self.subject();
+        let advice = match error.code {
+            Some(410) => return tracing::debug!("the watch of {subject} expired; listing again"),
+            Some(404) => format!(
+                "the cluster does not serve {subject} ({}): install its CRD, or a Kubernetes version that has it",
+                self.kind.api_version
+            ),
+            Some(403) => {
+                format!("not allowed to list and watch {subject}: add that right to this controller's role ({error})")
+            }
+            Some(400 | 401) => format!("the API server refuses to list {subject}: {error}"),
+            _ => format!("cannot watch {subject}, retrying: {error}"),
+        };
+        let refused = matches!(error.code, Some(400 | 401 | 403 | 404));
+        // A required watch that is refused at start-up ends the process with this same message.
+        let fatal = refused && !optional && matches!(*self.state.borrow(), State::Starting);
+        if *complaint != advice && !fatal {
+            if optional && error.is_not_found() {
+                tracing::info!("the cluster does not serve {subject}; going on without, until it does");
+            } else {
+                tracing::warn!("{advice}");
+            }
+        }
+        complaint.clone_from(&advice);
+        if refused {
+            self.state.send_replace(State::Refused(Refusal { advice, error }));
+        }
+    }
+
+    fn subject(&self) -> String {
+        match &*self.selection.namespace {
+            "" => self.kind.resource(),
+            namespace => format!("{} in namespace {namespace}", self.kind.resource()),
+        }
+    }
+}
