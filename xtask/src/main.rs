@@ -1,5 +1,6 @@
 //! The project's tasks. They build the controllers and run their binaries, and link to none of them.
 
+mod bench;
 mod cargo;
 mod crds;
 mod documents;
@@ -24,12 +25,15 @@ enum Task {
     Crds(crds::Args),
     /// Compare the CRDs and the controllers with recordings of upstream's
     Parity(parity::Args),
+    /// Measure time, CPU, memory and requests of release builds
+    Bench(bench::Args),
 }
 
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Test(args) => test::run(args),
+        Task::Bench(args) => bench::run(args).await,
         Task::Lint => lint::run(),
         Task::Crds(args) => crds::run(args),
         Task::Parity(args) => parity::run(args).await,

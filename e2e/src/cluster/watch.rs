@@ -49,10 +49,15 @@ impl Watch {
         self.seen.changes.lock().clone()
     }
 
+    /// Waits for a change, and takes those so far.
+    pub async fn drain(&self) -> Vec<(String, Value)> {
+        self.seen.news.notified().await;
+        std::mem::take(&mut self.seen.changes.lock())
+    }
+
     /// Waits for a change, and forgets those so far.
     pub(super) async fn next(&self) {
-        self.seen.news.notified().await;
-        self.seen.changes.lock().clear();
+        self.drain().await;
     }
 }
 

@@ -150,6 +150,10 @@ impl Plane {
         self.sandbox.spawn(&mut command, &self.sandbox.path(&format!("{program}.log")))
     }
 
+    pub fn process_ids(&self) -> Vec<u32> {
+        self.others.lock().iter().chain(&*self.api_server.lock()).map(Process::id).collect()
+    }
+
     /// The end of the log of a process that should be running and is not.
     pub fn casualty(&self) -> Option<String> {
         let (server, others) = (self.api_server.lock(), self.others.lock());
