@@ -35,7 +35,8 @@ impl Cluster {
         self.send(method, path, if method == "PATCH" { "application/merge-patch+json" } else { JSON }, body).await
     }
 
-    async fn send(&self, method: &str, path: &str, media_type: &str, body: &Value) -> Result<Value, ApiError> {
+    /// The same with a body of any media type.
+    pub async fn send(&self, method: &str, path: &str, media_type: &str, body: &Value) -> Result<Value, ApiError> {
         let failed = |status, message: &str| ApiError { status, message: format!("{method} {path}: {message}") };
         let body = if body.is_null() { Vec::new() } else { body.to_string().into_bytes() };
         let reply = self.0.admin.call(method, path, media_type, body).await;
