@@ -1,0 +1,107 @@
+//! One pass over one domain: finalizer, children, status; or teardown.
+//!
+//! A pass is for a UID rather than a name. That is what every child, pod, clique and Node is labelled with, and it
+//! makes an orphan just a UID without a domain.
+
+mod children;
+mod context;
+mod drift;
+mod edit;
+mod live;
+mod repair;
+mod teardown;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use context::Context;
+use controller_core::{Next, Worker, finalizers};
+pub use repair::Held;
+use tracing::Instrument;
+
+use crate::api::{DOMAIN, FINALIZER};
+use crate::observed::{Domain, of_domain, trim};
+use crate::status::{Reason, Reported};
+
+/// How long to wait before looking again at something that no watch shows.
+pub const RECHECK: Duration = Duration::from_secs(5);
+
+/// How long to wait before deciding again after a conflict.
+pub const SOON: Duration = Duration::from_millis(200);
+
+/// What is remembered of a domain between passes. Losing it costs a write or an Event, and nothing worse.
+#[derive(Clone, Default)]
+pub struct Memory {
+    sent: Option<repair::Sent>,
+    pub reported: Reported,
+}
+
+pub struct Pass<'a> {
+    pub cx: &'a Context,
+    pub uid: Arc<str>,
+    pub memory: Memory,
+    worker: Worker,
+    retry: bool,
+}
+
+pub async fn reconcile(cx: Arc<Context>, uid: Arc<str>, worker: Worker) -> Next {
+    let memory = cx.memories.lock().remove(&uid).unwrap_or_default();
+    let mut pass = Pass { cx: &cx, uid: uid.clone(), memory, worker, retry: false };
+    match of_domain(&cx.domains, &uid).pop() {
+        None => pass.remove_orphans().await,
+        Some(domain) => {
+            let span = tracing::info_span!("domain", name = %domain.head.key);
+            if domain.head.deleting {
+                pass.tear_down(domain).instrument(span).await;
+            } else {
+                pass.maintain(domain).instrument(span).await;
+            }
+            // The domain's deletion brings one more pass, which does not put this back.
+            cx.memories.lock().insert(uid, pass.memory);
+        }
+    }
+    if pass.retry { Next::Retry } else { Next::Done }
+}
+
+impl Pass<'_> {
+    async fn maintain(&mut self, mut domain: Arc<Domain>) {
+        let is_new = domain.is_new();
+        if !domain.head.held {
+            match finalizers::add(&self.cx.api, DOMAIN, &domain.object, FINALIZER).await {
+                Ok(reply) => {
+                    let reply = reply.inspect(|reply| self.cx.domains.record(reply));
+                    domain = reply.as_ref().and_then(trim).unwrap_or(domain);
+                }
+                Err(error) if error.is_conflict() || error.is_not_found() => return self.outdated(&domain).await,
+                Err(error) => {
+                    let message = self.failed(&format!("Cannot add the finalizer that the children need: {error}"));
+                    let daemon_set = of_domain(&self.cx.daemon_sets, &self.uid).pop();
+                    return self.report(&domain, daemon_set, Some(Reason::CreateFailed.because(message)), None).await;
+                }
+            }
+        }
+        if let Some(outcome) = self.repair_children(&domain, is_new).await {
+            self.report(&domain, outcome.daemon_set, outcome.missing, outcome.current).await;
+        }
+    }
+
+    /// Asks for another pass, whatever this one ends with. The earliest request counts.
+    pub fn again_in(&self, wait: Duration) {
+        self.cx.queue.push_after(self.uid.clone(), wait);
+    }
+
+    /// Logs a failure, has the pass retried with back-off, and returns the message for a condition.
+    pub fn failed(&mut self, message: &str) -> String {
+        tracing::warn!("{message}");
+        self.retry = true;
+        message.to_owned()
+    }
+
+    /// After a conflict on the domain: read it, and decide again.
+    pub async fn outdated(&mut self, domain: &Domain) {
+        match self.cx.reread(domain).await {
+            Ok(()) => self.again_in(SOON),
+            Err(error) => drop(self.failed(&format!("Cannot read the domain: {error}"))),
+        }
+    }
+}
