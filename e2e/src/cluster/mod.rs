@@ -5,6 +5,7 @@ mod objects;
 mod stand_ins;
 mod waits;
 mod watch;
+mod webhook;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -92,6 +93,20 @@ impl Cluster {
             );
         }
         cluster
+    }
+
+    /// A new cluster with no controller manager, for measurements. Whoever makes a namespace must make its accounts.
+    pub async fn bare(more_crds: &[Value]) -> Self {
+        let cluster = Self::on(Arc::new(Plane::start().await));
+        let mut wanted = crds::all();
+        wanted.retain(|ours| more_crds.iter().all(|more| name_of(more) != name_of(ours)));
+        cluster.install_crds(&[&wanted, more_crds].concat()).await;
+        cluster
+    }
+
+    /// The control plane's processes.
+    pub fn process_ids(&self) -> Vec<u32> {
+        self.plane().process_ids()
     }
 
     /// Installs the CRD of one of our kinds, or the stand-in for `ServiceMonitor`, `HTTPRoute` or `VirtualService`.

@@ -207,10 +207,15 @@ impl Controller {
     /// Waits until the controller has nothing to do right now: no request, no event and no running thread for a while.
     /// A retry that is due later still comes.
     pub async fn settle(&self) {
+        self.settle_or_exit().await;
+        self.assert_running();
+    }
+
+    /// The same for a controller that may be killed meanwhile.
+    pub async fn settle_or_exit(&self) {
         let deadline = Instant::now() + crate::timeout();
         let mut idle_since = Instant::now();
-        loop {
-            self.assert_running();
+        while self.exit_status().is_none() {
             match self.proxy.quiet_since() {
                 Some(since) if !self.process().is_busy() => idle_since = idle_since.max(since),
                 _ => idle_since = Instant::now(),

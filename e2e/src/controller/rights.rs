@@ -18,7 +18,8 @@ pub(super) struct Rights {
 }
 
 impl Rights {
-    /// From `e2e/roles`, where the first ServiceAccount is the controller's. With `E2E_ROLE=chart`, from its chart.
+    /// From `e2e/roles`, where the first ServiceAccount is the controller's. With `E2E_ROLE=chart`, from its chart,
+    /// which only the tests' own `widget-operator` lacks.
     pub fn of(controller: &str) -> Self {
         let objects = read_yaml(format!("e2e/roles/{controller}.yaml"));
         let account = objects.iter().find(|object| object["kind"] == "ServiceAccount").expect("a ServiceAccount");
@@ -26,6 +27,7 @@ impl Rights {
         assert!(!namespace.is_empty(), "the ServiceAccount of {controller} needs a namespace");
         match crate::install::variable("E2E_ROLE").as_deref() {
             None => Self { namespace, account, objects },
+            Some("chart") if controller == "widget-operator" => Self { namespace, account, objects },
             Some("chart") => Self::of_chart(controller, namespace),
             Some(other) => panic!("E2E_ROLE is {other:?}; it can only be \"chart\""),
         }
