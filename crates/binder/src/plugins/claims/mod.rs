@@ -1,0 +1,248 @@
+//! `dynamicresources`: writes the scheduler's device allocations to the pod's ResourceClaims.
+
+mod edits;
+
+use std::time::Duration;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use controller_core::{Api, ApiError, Delete, Key, Kind, Patch, Selection};
+use futures::future::BoxFuture;
+use serde_json::{Value, json};
+
+use super::Plugin;
+use crate::api::{ClaimAllocation, ExtendedAllocation};
+use crate::attempt::Attempt;
+use crate::context::POD;
+use crate::view::{Id, Needs, Open};
+
+const VERSIONS: [Kind; 3] = [
+    Kind::new("resource.k8s.io/v1", "ResourceClaim", "resourceclaims"),
+    Kind::new("resource.k8s.io/v1beta2", "ResourceClaim", "resourceclaims"),
+    Kind::new("resource.k8s.io/v1beta1", "ResourceClaim", "resourceclaims"),
+];
+
+pub(super) struct DynamicResources {
+    timeout: Duration,
+    /// Forgotten after any failure, since an upgrade of the cluster can take a version away.
+    served: parking_lot::Mutex<Option<Kind>>,
+}
+
+/// The claims of one pod's namespace.
+struct Claims<'a> {
+    api: &'a Api,
+    kind: Kind,
+    pod: &'a Id,
+}
+
+impl DynamicResources {
+    pub fn new(timeout: Duration) -> Self {
+        Self { timeout, served: parking_lot::Mutex::default() }
+    }
+
+    async fn kind(&self, api: &Api) -> Result<Option<Kind>> {
+        if let Some(kind) = *self.served.lock() {
+            return Ok(Some(kind));
+        }
+        let kind = api.first_served(&VERSIONS).await.context("cannot discover resource.k8s.io")?;
+        *self.served.lock() = kind;
+        Ok(kind)
+    }
+
+    async fn allocate_all(&self, attempt: &mut Attempt) -> Result<()> {
+        let Attempt { ctx, open, pod, needs, allocated_claims, .. } = attempt;
+        let kind = self.kind(&ctx.api).await?.context("the cluster serves no ResourceClaims (resource.k8s.io)")?;
+        let claims = Claims { api: &ctx.api, kind, pod: &pod.id };
+        for entry in &open.spec.resource_claim_allocations {
+            let (name, allocation) = resolve(entry, needs)?;
+            claims
+                .allocate(name, allocation, allocated_claims)
+                .await
+                .with_context(|| format!("ResourceClaim {name}"))?;
+        }
+        if let Some(extended) = &open.spec.extended_resource_claim_allocation {
+            let name = claims.find_or_create_extended(extended).await.context("the claim for extended resources")?;
+            let allocated = claims.allocate(&name, extended_allocation(extended)?, allocated_claims).await;
+            allocated.with_context(|| format!("ResourceClaim {name}"))?;
+            let status = json!({"resourceClaimName": name, "requestMappings": extended.container_mappings});
+            claims.tell_pod(status).await.context("cannot set the pod's status.extendedResourceClaimStatus")?;
+        }
+        Ok(())
+    }
+
+    async fn undo_all(&self, attempt: &Attempt) -> Result<()> {
+        let (ctx, spec) = (&attempt.ctx, &attempt.open.spec);
+        let Some(kind) = self.kind(&ctx.api).await? else { return Ok(()) };
+        let claims = Claims { api: &ctx.api, kind, pod: &attempt.pod.id };
+        let mut result = Ok(());
+        for name in attempt.needs.device_claims.iter().filter_map(|(_, claim)| claim.as_ref()) {
+            let released = claims.release(name, attempt.allocated_claims.contains(name)).await;
+            result = result.and(released.with_context(|| format!("cannot release ResourceClaim {name}")));
+        }
+        if spec.extended_resource_claim_allocation.is_some() {
+            result =
+                result.and(claims.remove_extended().await.context("cannot remove the claim for extended resources"));
+        }
+        result
+    }
+}
+
+fn applies(request: &Open, pod: &Needs) -> bool {
+    !pod.device_claims.is_empty() || request.spec.extended_resource_claim_allocation.is_some()
+}
+
+/// The name of an entry's claim, and its allocation.
+fn resolve<'a>(entry: &'a ClaimAllocation, pod: &'a Needs) -> Result<(&'a str, &'a Value)> {
+    let name = &entry.name;
+    let allocation = entry.allocation.as_ref();
+    let allocation =
+        allocation.with_context(|| format!("spec.resourceClaimAllocations: {name:?} has no allocation"))?;
+    let found = pod.device_claims.iter().find(|(own, _)| own == name);
+    let (_, claim) = found.with_context(|| format!("the pod's spec.resourceClaims has no entry {name:?}"))?;
+    let claim =
+        claim.as_ref().with_context(|| format!("the pod's status.resourceClaimStatuses has no claim for {name:?}"))?;
+    Ok((claim, allocation))
+}
+
+fn extended_allocation(extended: &ExtendedAllocation) -> Result<&Value> {
+    extended.allocation.as_ref().context("spec.extendedResourceClaimAllocation has no allocation")
+}
+
+impl Plugin for DynamicResources {
+    fn name(&self) -> &'static str {
+        "dynamicresources"
+    }
+
+    fn check(&self, request: &Open, pod: &Needs) -> Result<()> {
+        if applies(request, pod) {
+            request.spec.resource_claim_allocations.iter().try_for_each(|entry| resolve(entry, pod).map(drop))?;
+            request.spec.extended_resource_claim_allocation.as_ref().map(extended_allocation).transpose()?;
+        }
+        Ok(())
+    }
+
+    fn prepare<'a>(&'a self, attempt: &'a mut Attempt) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            if !applies(&attempt.open, &attempt.needs) {
+                return Ok(());
+            }
+            let result = tokio::time::timeout(self.timeout, Box::pin(self.allocate_all(attempt))).await;
+            let result =
+                result.unwrap_or_else(|_| bail!("timed out after {:?} on the pod's ResourceClaims", self.timeout));
+            result.inspect_err(|_| *self.served.lock() = None)
+        })
+    }
+
+    fn undo<'a>(&'a self, attempt: &'a Attempt) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            if !applies(&attempt.open, &attempt.needs) {
+                return Ok(());
+            }
+            tokio::time::timeout(self.timeout, self.undo_all(attempt))
+                .await
+                .context("cannot release the ResourceClaims")?
+        })
+    }
+}
+
+impl Claims<'_> {
+    fn key(&self, name: &str) -> Key {
+        Key::new(&self.pod.namespace, name)
+    }
+
+    async fn get(&self, name: &str) -> Result<Option<Value>, ApiError> {
+        Ok(self.api.get(self.kind, &self.key(name)).await?.map(|claim| claim.value()))
+    }
+
+    /// Applies a patch, if there is one, and updates `claim`. `false` means that it has changed and must be read again.
+    async fn apply(
+        &self,
+        claim: &mut Value,
+        subresource: &'static str,
+        patch: Option<Value>,
+    ) -> Result<bool, ApiError> {
+        let Some(patch) = patch else { return Ok(true) };
+        let key = self.key(claim["metadata"]["name"].as_str().unwrap_or_default());
+        match self.api.patch(self.kind, &key, subresource, Patch::Merge, &patch).await {
+            Ok(reply) => *claim = reply.value(),
+            Err(error) if error.is_conflict() => return Ok(false),
+            Err(error) => return Err(error),
+        }
+        Ok(true)
+    }
+
+    async fn allocate(&self, name: &str, allocation: &Value, allocated: &mut Vec<String>) -> Result<()> {
+        loop {
+            let mut claim = self.get(name).await?.context("not found")?;
+            allocated.retain(|other| other != name || edits::is_reserved_for(&claim, self.pod));
+            if !edits::is_allocated(&claim) {
+                ensure!(claim["metadata"]["deletionTimestamp"].is_null(), "it is being deleted");
+                allocated.push(name.into());
+                let protect = edits::protect(&claim, true);
+                if !self.apply(&mut claim, "", protect).await? {
+                    continue;
+                }
+            }
+            let reserve = edits::reserve(&claim, self.pod, allocation);
+            if self.apply(&mut claim, "status", reserve).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Takes the pod out of a claim. `tried` says that the allocation, or just the finalizer, is this attempt's.
+    async fn release(&self, name: &str, mut tried: bool) -> Result<(), ApiError> {
+        while let Some(mut claim) = self.get(name).await? {
+            tried |= edits::is_reserved_for(&claim, self.pod) && edits::is_allocated_by_us(&claim);
+            let unreserve = edits::unreserve(&claim, self.pod, tried);
+            if self.apply(&mut claim, "status", unreserve).await? {
+                let unprotect = edits::protect(&claim, false).filter(|_| tried && !edits::is_allocated(&claim));
+                if self.apply(&mut claim, "", unprotect).await? {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Its name was generated, and the reply that told it may have been lost, so it is found by its owner.
+    async fn extended(&self) -> Result<Vec<controller_core::Meta>, ApiError> {
+        let selection = Selection::all().namespace(&*self.pod.namespace).metadata_only();
+        let mut claims = self.api.list(self.kind, &selection).await?;
+        claims.retain(|claim| claim.meta.controlled_by(&self.pod.uid) && edits::is_extended(&claim.value()));
+        Ok(claims.into_iter().map(|claim| claim.meta).collect())
+    }
+
+    async fn find_or_create_extended(&self, extended: &ExtendedAllocation) -> Result<String, ApiError> {
+        let meta = match self.extended().await?.into_iter().find(|claim| !claim.deleting) {
+            Some(found) => found,
+            None => {
+                self.api
+                    .create(self.kind, &edits::extended_claim(self.kind.api_version, self.pod, extended))
+                    .await?
+                    .meta
+            }
+        };
+        Ok(meta.key.name().into())
+    }
+
+    async fn remove_extended(&self) -> Result<(), ApiError> {
+        let claims = async {
+            for claim in self.extended().await? {
+                self.release(claim.key.name(), true).await?;
+                self.api.delete(self.kind, &claim.key, Delete::uid(&claim.uid)).await?;
+            }
+            Ok(())
+        };
+        let removed = claims.await;
+        match self.tell_pod(Value::Null).await {
+            // Gone, or replaced by a pod with another UID.
+            Err(error) if matches!(error.code, Some(404 | 409 | 422)) => removed,
+            cleared => removed.and(cleared),
+        }
+    }
+
+    async fn tell_pod(&self, status: Value) -> Result<(), ApiError> {
+        let patch = json!({"metadata": {"uid": self.pod.uid}, "status": {"extendedResourceClaimStatus": status}});
+        self.api.patch(POD, &self.pod.key(), "status", Patch::Merge, &patch).await.map(drop)
+    }
+}

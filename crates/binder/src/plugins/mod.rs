@@ -1,0 +1,49 @@
+//! The steps between reserving a pod's GPUs and binding it, which `--plugins` turns on and orders.
+
+mod claims;
+mod gpu_sharing;
+mod hami_core;
+mod volumes;
+
+use anyhow::Result;
+use controller_core::Process;
+use futures::future::BoxFuture;
+
+use crate::attempt::Attempt;
+use crate::config::{PluginConfig, PluginConfigs};
+use crate::view::{Needs, Node, Open};
+
+pub(crate) trait Plugin: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// Finds what is wrong with request or pod, without I/O and before anything is reserved.
+    fn check(&self, _request: &Open, _pod: &Needs) -> Result<()> {
+        Ok(())
+    }
+
+    /// A variable for the GPU container. All are collected first, so that each ConfigMap is written once.
+    fn environment(&self, _request: &Open, _node: &Node) -> Option<(&'static str, String)> {
+        None
+    }
+
+    fn prepare<'a>(&'a self, _attempt: &'a mut Attempt) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// Takes back what belongs to the attempt's pod, also if an earlier attempt or process made it.
+    fn undo<'a>(&'a self, _attempt: &'a Attempt) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async { Ok(()) })
+    }
+}
+
+pub(crate) fn build(configs: &PluginConfigs, process: &Process) -> Vec<Box<dyn Plugin>> {
+    let build = |config: &PluginConfig| -> Box<dyn Plugin> {
+        match *config {
+            PluginConfig::VolumeBinding { timeout } => Box::new(volumes::VolumeBinding::new(process, timeout)),
+            PluginConfig::DynamicResources { timeout } => Box::new(claims::DynamicResources::new(timeout)),
+            PluginConfig::GpuSharing { cdi } => Box::new(gpu_sharing::GpuSharing { cdi }),
+            PluginConfig::HamiCore => Box::new(hami_core::HamiCore),
+        }
+    };
+    configs.0.iter().map(build).collect()
+}

@@ -1,0 +1,157 @@
+//! Getting the device behind each of a request's groups: join a reservation, or make one and wait for its answer.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail, ensure};
+use controller_core::{Key, Selection};
+use serde_json::json;
+use tokio::time::Instant;
+
+use super::{GroupKey, delete, live_pods, pod};
+use crate::attempt::Attempt;
+use crate::context::{Context, POD, view};
+use crate::signals::Topic;
+use crate::view::{Pod, term};
+
+/// The answered reservation pods of the request's groups, in their order.
+pub(crate) async fn acquire(attempt: &mut Attempt) -> Result<Vec<Arc<Pod>>> {
+    let deadline = Instant::now() + attempt.ctx.config.allocation_timeout();
+    let keys: Vec<_> = attempt.request.groups.iter().map(|group| GroupKey::new(&attempt.request.node, group)).collect();
+    let about = |key: &GroupKey| format!("GPU group {}", key.group);
+
+    // All pods are started before the first wait, so that they come up side by side.
+    let mut reservations = Vec::new();
+    for key in &keys {
+        reservations.push(join_or_create(attempt, key, deadline).await.with_context(|| about(key))?);
+    }
+    for (key, reservation) in keys.iter().zip(&mut reservations) {
+        while !holds_gpu(reservation) {
+            *reservation = match await_answer(attempt, key, reservation, deadline).await.with_context(|| about(key))? {
+                answered if holds_gpu(&answered) => answered,
+                _ => join_or_create(attempt, key, deadline).await.with_context(|| about(key))?,
+            };
+        }
+    }
+    Ok(reservations)
+}
+
+/// A reservation can be lost while an attempt waits for something else. Its successor may get another GPU.
+pub(crate) fn check_still_held(ctx: &Context, reservations: &[Arc<Pod>]) -> Result<()> {
+    for reservation in reservations {
+        let held = cached_now(ctx, reservation).is_some_and(|now| holds_gpu(&now));
+        ensure!(held, "reservation pod {} ended before the pod could be bound", reservation.id.key());
+    }
+    Ok(())
+}
+
+fn holds_gpu(reservation: &Pod) -> bool {
+    reservation.device().is_some() && !reservation.is_finished() && !reservation.terminating
+}
+
+fn cached_now(ctx: &Context, reservation: &Pod) -> Option<Arc<Pod>> {
+    ctx.reservations.get(&reservation.id.key()).filter(|now| now.id.uid == reservation.id.uid)
+}
+
+/// Gives a reservation pod that either holds its GPU or has not answered yet.
+async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant) -> Result<Arc<Pod>> {
+    let ctx = attempt.ctx.clone();
+    loop {
+        let lock = ctx.groups.lock(&key.group, &mut attempt.worker).await;
+        let cached: Vec<_> =
+            ctx.reservations.indexed(&term::group(&key.group)).into_iter().map(|(_, pod)| pod).collect();
+        if let Some(found) = usable(&ctx, key, &cached) {
+            return Ok(found);
+        }
+        let pods = live_pods(&ctx, &key.node).await?;
+        if let Some(found) = usable(&ctx, key, &pods) {
+            return Ok(found);
+        }
+        ensure!(
+            !ctx.rules.has_sharer(&pods, &key.group),
+            "pods share it but no reservation pod holds it, and a new one could get another GPU than theirs"
+        );
+        for spent in ctx.rules.reservations(&pods, &key.group) {
+            delete(&ctx, &spent, "replaced", "it no longer holds its GPU").await?;
+        }
+        check_no_scale_up(&ctx).await?;
+        let made = create(attempt, key).await?;
+        if !made.terminating {
+            return Ok(made);
+        }
+
+        // A finalizer keeps its predecessor, and with it the name.
+        drop(lock);
+        let gone = || cached_now(&ctx, &made).is_none();
+        let in_time = attempt.wait(vec![Topic::Group(key.group.clone())], deadline, gone).await?;
+        ensure!(in_time && Instant::now() < deadline, "reservation pod {} is still being deleted", made.id.key());
+    }
+}
+
+/// Older releases could leave several pods for a group. One that has answered is the one in use.
+fn usable(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>]) -> Option<Arc<Pod>> {
+    let mut found = ctx.rules.reservations(pods, &key.group);
+    found.retain(|pod| *pod.node == *key.node && !ctx.groups.is_doubted(pod));
+    let answered = found.iter().any(|pod| pod.device().is_some());
+    found.into_iter().find(|pod| holds_gpu(pod) || !answered)
+}
+
+async fn check_no_scale_up(ctx: &Context) -> Result<()> {
+    let is_waiting = |pod: &Pod| pod.unschedulable && !pod.terminating;
+    if !ctx.scaling_pods.all().iter().any(|(_, pod)| is_waiting(pod)) {
+        return Ok(());
+    }
+    let selection = Selection::all().namespace(&ctx.config.scale_adjust_namespace);
+    for object in ctx.api.list(POD, &selection).await.context("cannot list the scaling pods")? {
+        let pod: Arc<Pod> = view(&object)?;
+        ensure!(!is_waiting(&pod), "a scale-up is under way (pod {}), so no new GPU is reserved", object.meta.key);
+    }
+    Ok(())
+}
+
+/// Gives the new pod, or the one that has its name already.
+async fn create(attempt: &Attempt, key: &GroupKey) -> Result<Arc<Pod>> {
+    let ctx = &attempt.ctx;
+    let tolerations = attempt.needs.tolerations.as_ref().map(|raw| serde_json::from_str(raw.get())).transpose()?;
+    let name = Key::new(&ctx.config.namespace, &pod::name(key));
+    let made = match ctx.api.create(POD, &json!(pod::render(&ctx.config, key, tolerations))).await {
+        Ok(made) => ctx.record_pod(&made)?,
+        Err(error) if error.is_already_exists() => {
+            ctx.read_pod(&name).await?.with_context(|| format!("reservation pod {name} vanished"))?
+        }
+        Err(error) => return Err(error).with_context(|| format!("cannot create reservation pod {name}")),
+    };
+    let ours = made.sole_group() == Some(&key.group) && *made.node == *key.node && !made.is_finished();
+    ensure!(ours || made.terminating, "pod {name} exists but does not reserve this group");
+    Ok(made)
+}
+
+/// Gives the pod once it has answered. One that never will is deleted.
+async fn await_answer(attempt: &mut Attempt, key: &GroupKey, asked: &Pod, deadline: Instant) -> Result<Arc<Pod>> {
+    let (ctx, name) = (attempt.ctx.clone(), asked.id.key());
+    let decided = || cached_now(&ctx, asked).is_none_or(|now| now.device().is_some() || now.is_finished());
+    attempt.wait(vec![Topic::Group(key.group.clone())], deadline, decided).await?;
+
+    // Another waiter may be giving up on it at this moment.
+    let _lock = ctx.groups.lock(&key.group, &mut attempt.worker).await;
+    ensure!(!ctx.groups.is_doubted(asked), "reservation pod {name} is being deleted");
+    if let Some(answered) = cached_now(&ctx, asked).filter(|now| now.device().is_some()) {
+        return Ok(answered);
+    }
+    let now = ctx.read_pod(&name).await?.filter(|now| now.id.uid == asked.id.uid);
+    let why = match &now {
+        Some(now) if now.device().is_some() => return Ok(now.clone()),
+        Some(now) if now.is_finished() => match now.sharing.as_ref().filter(|sharing| !sharing.verdict.is_empty()) {
+            Some(sharing) => format!("finished without reporting a GPU: {}", sharing.verdict),
+            None => "finished without reporting a GPU".into(),
+        },
+        None if Instant::now() < deadline => "vanished without reporting a GPU".into(),
+        _ => format!("timed out: it reported no GPU within {:?}", ctx.config.allocation_timeout()),
+    };
+    // If this fails, the release rule takes over when the request closes.
+    if let Some(now) = now
+        && let Err(error) = delete(&ctx, &now, "unanswered", &why).await
+    {
+        tracing::warn!("{error:#}");
+    }
+    bail!("reservation pod {name} {why}")
+}

@@ -1,0 +1,152 @@
+//! Reporting an outcome: the pod's Event and condition, then the request's status.
+//!
+//! The status comes last. After a crash the request is still open, and the next attempt completes the report.
+
+use std::time::Duration;
+
+use controller_core::{Backoff, Identity, Key, Patch, Worker, conditions, text};
+use serde_json::{Value, json};
+
+use crate::api::BindRequestStatus;
+use crate::attempt::{Outcome, Retries};
+use crate::context::{Context, POD, REQUEST};
+use crate::names;
+use crate::view::{BoundCondition, Open, Pod, Request};
+
+const ERROR_LIMIT: usize = 2048;
+/// Between the attempts of a request with a `backoffLimit`.
+const BETWEEN_ATTEMPTS: Backoff = Backoff::seconds(1, u32::MAX as u64);
+/// The garbage collector takes a deleted pod's request. One that outlives this is attempted again, and fails.
+const COLLECTION_TIME: Duration = Duration::from_secs(10);
+/// A failed request keeps its capacity until its status is written, so its pod's condition is not waited for long.
+const FAILURE_CONDITION_RETRIES: u32 = 2;
+
+pub(crate) async fn report(ctx: &Context, request: &Request, open: &Open, outcome: Outcome, worker: &mut Worker) {
+    let (pod_key, node) = (open.pod_key(request), &request.node);
+    let condition = |status: &str, reason: &str, message: String| BoundCondition {
+        status: status.into(),
+        reason: reason.into(),
+        message: message.into(),
+    };
+    match outcome {
+        Outcome::Bound(pod) => {
+            tracing::info!("bound to node {node}");
+            ctx.metrics.ended("succeeded", "bound");
+            let bound = condition("True", "Bound", format!("Pod bound successfully to node {node}"));
+            tell_pod(ctx, &pod, &bound, u32::MAX, worker).await;
+            write_status(ctx, request, &pod_key, &open.status.after_success(), worker).await;
+        }
+        Outcome::Failed { step, error, pod } => {
+            let error = text::truncate(&error, ERROR_LIMIT);
+            tracing::warn!("cannot bind to node {node}: {error}");
+            ctx.metrics.ended("failed", step);
+            if let Some(pod) = pod {
+                let message = format!("Failed to bind pod {pod_key} to node {node}: {error}");
+                tell_pod(ctx, &pod, &condition("False", "BindingError", message), FAILURE_CONDITION_RETRIES, worker)
+                    .await;
+            }
+            let status = open.status.after_failure(&error, open.spec.backoff_limit);
+            write_status(ctx, request, &pod_key, &status, worker).await;
+            let earlier = open.status.failed_attempts.unwrap_or(0).clamp(0, 31);
+            postpone(ctx, request, BETWEEN_ATTEMPTS.delay(earlier as u32));
+        }
+        Outcome::Abandoned => {
+            tracing::info!("stopped: the request or its pod was deleted");
+            ctx.metrics.ended("abandoned", "deleted");
+            postpone(ctx, request, COLLECTION_TIME);
+        }
+    }
+}
+
+fn postpone(ctx: &Context, request: &Request, wait: Duration) {
+    if ctx.is_open(request) {
+        ctx.triggers.postpone(request, wait);
+    }
+}
+
+/// The Event goes first: the condition records that both are done, so a crash may repeat an Event but never lose one.
+async fn tell_pod(ctx: &Context, pod: &Pod, wanted: &BoundCondition, max_retries: u32, worker: &mut Worker) {
+    let Some(patch) = condition_patch(pod, wanted) else { return };
+    let subject = Identity { kind: POD, key: pod.id.key(), uid: pod.id.uid.clone() };
+    if &*wanted.status == "True" {
+        ctx.events.normal(&subject, &wanted.reason, &wanted.message).await;
+    } else {
+        ctx.events.warning(&subject, &wanted.reason, &wanted.message).await;
+    }
+    let mut retries = Retries::default();
+    loop {
+        let error = match ctx.api.patch(POD, &subject.key, "status", Patch::Strategic, &patch).await {
+            Ok(reply) if ctx.watches(pod) => return ctx.pods.record(&reply),
+            Ok(_) => return,
+            Err(error) if error.is_not_found() => return,
+            Err(error) => error,
+        };
+        tracing::warn!("cannot set the pod's {} condition: {error}", names::BOUND_CONDITION);
+        if retries.count >= max_retries || !(error.is_uncertain() || error.code == Some(429)) {
+            return;
+        }
+        retries.pause(ctx, &subject.key, worker).await;
+    }
+}
+
+fn condition_patch(pod: &Pod, wanted: &BoundCondition) -> Option<Value> {
+    let current = pod.bound_condition.as_deref();
+    let BoundCondition { status, reason, message } = wanted;
+    let mut condition = json!({"type": names::BOUND_CONDITION, "status": status, "reason": reason, "message": message});
+    if current.is_none_or(|current| current.status != *status) {
+        condition["lastTransitionTime"] = json!(conditions::now());
+    }
+    (current != Some(wanted)).then(|| json!({"metadata": {"uid": pod.id.uid}, "status": {"conditions": [condition]}}))
+}
+
+/// Tries until the status is written or the request is no longer open.
+async fn write_status(ctx: &Context, request: &Request, pod: &Key, status: &BindRequestStatus, worker: &mut Worker) {
+    let (key, mut version, mut retries) = (request.id.key(), request.id.version, Retries::default());
+    let reason = Some(&status.reason).filter(|reason| !reason.is_empty());
+    let fields = json!({"phase": status.phase, "reason": reason, "failedAttempts": status.failed_attempts});
+    loop {
+        // A custom resource's status endpoint ignores the UID in a patch. The version pins it just as well.
+        let metadata = json!({"uid": request.id.uid, "resourceVersion": version.to_string()});
+        match ctx
+            .api
+            .patch(REQUEST, &key, "status", Patch::Merge, &json!({"metadata": metadata, "status": fields}))
+            .await
+        {
+            Ok(reply) => return ctx.requests.record(&reply),
+            Err(error) if error.is_conflict() => tracing::debug!("{error}"),
+            Err(error) if error.is_not_found() => return ctx.requests.record_deleted(&key, &request.id.uid),
+            Err(error) => {
+                tracing::warn!("cannot write the request's status, and will try again: {error}");
+                retries.pause(ctx, pod, worker).await;
+            }
+        }
+        match ctx.read(&ctx.requests, &key).await.map(|now| now.filter(|now| now.id.uid == request.id.uid)) {
+            Ok(None) => return ctx.requests.record_deleted(&key, &request.id.uid),
+            Ok(Some(now)) if now.open.as_ref().is_none_or(|open| open.status == *status) => return,
+            Ok(Some(now)) => version = now.id.version,
+            Err(error) => {
+                tracing::warn!("{error:#}");
+                retries.pause(ctx, pod, worker).await;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::decode;
+
+    #[test]
+    fn the_condition_is_patched_on_change_and_its_time_moves_with_the_status() {
+        let current = json!({"type": "PodBound", "status": "False", "reason": "BindingError", "message": "a"});
+        let pod: Pod = decode(json!({"metadata": {}, "status": {"conditions": [current]}}));
+        let moves = |status: &str, message: &str| {
+            let wanted =
+                BoundCondition { status: status.into(), reason: "BindingError".into(), message: message.into() };
+            condition_patch(&pod, &wanted)
+                .map(|patch| patch["status"]["conditions"][0]["lastTransitionTime"].is_string())
+        };
+        assert_eq!([moves("False", "a"), moves("False", "b"), moves("True", "a")], [None, Some(false), Some(true)]);
+    }
+}
