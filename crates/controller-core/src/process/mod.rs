@@ -19,6 +19,7 @@ use std::{
 use anyhow::{anyhow, bail};
 use futures::future::join_all;
 use parking_lot::Mutex;
+use prometheus::IntGauge;
 use tokio::{
     signal::unix::{SignalKind, signal},
     sync::{RwLock, watch},
@@ -44,7 +45,8 @@ struct Shared {
     /// The watches to wait for; `None` once start-up is over.
     starting: Mutex<Option<Vec<Progress>>>,
     ready: Arc<AtomicBool>,
-    leading: AtomicBool,
+    /// 1 while this replica is the one that works.
+    leading: IntGauge,
     passes: Arc<RwLock<()>>,
     stop: watch::Receiver<bool>,
 }
@@ -97,7 +99,7 @@ impl Process {
 
     /// Whether this replica is the one that works.
     pub fn is_leading(&self) -> bool {
-        self.0.leading.load(Ordering::Relaxed)
+        self.0.leading.get() == 1
     }
 
     /// Runs `work` once the caches have synced and the lease is ours, until SIGTERM or SIGINT. Losing the lease is an
@@ -109,7 +111,7 @@ impl Process {
             if let Some(election) = &mut election {
                 election.acquire().await?;
             }
-            self.0.leading.store(true, Ordering::Relaxed);
+            self.0.leading.set(1);
             let hold = async {
                 match &mut election {
                     Some(election) => election.hold().await,
@@ -170,13 +172,15 @@ impl Process {
         reach(&api).await?;
         let metrics = Metrics::new()?;
         metrics.register(api.request_counter())?;
+        let leading = IntGauge::new("leader_election_master_status", "1 on the replica that works, else 0.")?;
+        metrics.register(leading.clone())?;
         Ok(Self(Arc::new(Shared {
             api,
             metrics,
             lease: settings.lease.clone(),
             starting: Mutex::new(Some(Vec::new())),
             ready: Arc::default(),
-            leading: AtomicBool::new(false),
+            leading,
             passes: Arc::default(),
             stop,
         })))
