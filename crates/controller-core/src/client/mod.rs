@@ -90,7 +90,19 @@ impl Api {
         self.pages(kind, selection, Some((kind.plural, "")), &mut keep)
             .await
             .inspect_err(|error| self.read_failed(error))?;
-        Ok(objects)
+        let Some(rehearsal) = self.rehearsal() else { return Ok(objects) };
+        let as_planned = |live: Object| rehearsal.staged(kind, &live.meta.key).unwrap_or(Ok(Some(live))).transpose();
+        objects.into_iter().filter_map(as_planned).collect()
+    }
+
+    /// Whether the schema that the server publishes for a custom kind has the field at `path`; `None` if it does not say.
+    /// Every account may read that schema, unlike the CRD. It can lag a moment behind the CRD.
+    pub async fn publishes_field(&self, kind: Kind, path: &[&str]) -> Option<bool> {
+        let url = format!("/openapi/v3{}", path::group_version(kind.api_version));
+        let document: Value = serde_json::from_slice(&self.transport.fetch(Call::get(url)).await.ok()?).ok()?;
+        let mut schemas = document["components"]["schemas"].as_object()?.values();
+        let schema = schemas.find(|schema| schema["x-kubernetes-group-version-kind"][0]["kind"] == kind.name)?;
+        Some(path.iter().try_fold(schema, |schema, name| schema["properties"].get(name)).is_some())
     }
 
     /// Whether the server serves this kind in this version.

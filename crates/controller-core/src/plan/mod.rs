@@ -69,6 +69,7 @@ impl Rehearsal {
         }
         let id = (kind, key.clone());
         let staged = self.staged.lock().get(&id).cloned();
+        let is_first_write = staged.is_none();
         let before = match staged {
             Some(staged) => staged,
             None => api.get(kind, &key).await?.map(|live| live.value()),
@@ -102,11 +103,16 @@ impl Rehearsal {
             }
         };
         let reason = self.reasons.lock().remove(&id);
-        let step = Step::of(api, verb, kind, &key, (before.as_ref(), after.as_ref()), reason).await;
-        self.steps.lock().push(step);
-        let answer = reply(after.as_ref().unwrap_or(&json!({})));
-        self.staged.lock().insert(id, after);
-        answer
+        let answer = reply(after.as_ref().unwrap_or(&json!({})))?;
+        // Taking the last finalizer off an object that is being deleted is what deletes it, and its pods.
+        let gone = verb == Verb::Update && answer.meta.gone;
+        if is_first_write || !gone {
+            let verb = if gone { Verb::Delete } else { verb };
+            let step = Step::of(api, verb, kind, &key, (before.as_ref(), after.as_ref()), reason).await;
+            self.steps.lock().push(step);
+        }
+        self.staged.lock().insert(id, after.filter(|_| !gone));
+        Ok(answer)
     }
 
     /// The object as an earlier write of this plan would have left it, if there was one.
