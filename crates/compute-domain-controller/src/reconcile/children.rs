@@ -6,7 +6,7 @@ use controller_core::{ApiError, Cache, Key, Object};
 use serde_json::{Value, json};
 
 use super::repair::{self, Sent, Step, View};
-use super::{Pass, RECHECK, SOON, drift, edit};
+use super::{Pass, SOON, drift, edit};
 use crate::observed::{DaemonSet, Domain, Head, OfDomain, of_domain, trim};
 use crate::render::{self, Rollout};
 use crate::status::{Reason, Verdict, verdict};
@@ -56,7 +56,7 @@ impl Pass<'_> {
                 Err(error) => unconfirmed = Some(StepError::Api(error)),
             }
             // A repair that only the live view holds back may never be announced by a watch.
-            self.again_in(RECHECK);
+            self.recheck();
         }
 
         let current =
@@ -173,7 +173,7 @@ impl Pass<'_> {
             Ok(Creation::Made(_) | Creation::Found(_)) => None,
             Ok(Creation::Taken) => {
                 // The watch does not show a template without our label.
-                self.again_in(RECHECK);
+                self.recheck();
                 Some(Reason::ChannelTemplateConflict.because(format!(
                     "ResourceClaimTemplate {key} exists and does not belong to this domain; \
                      delete it, or create the domain again with another channel name"

@@ -36,7 +36,8 @@ pub struct Context {
     pub pods: Cache<DaemonPod>,
     pub cliques: Cache<Clique>,
     pub memories: Mutex<HashMap<Arc<str>, Memory>>,
-    /// The last status write came back without conditions: the installed CRD is NVIDIA's.
+    /// The installed CRD is NVIDIA's, which has no conditions. The reply to each status write tells; until the first,
+    /// the published schema does, so that a restart need not write to find out.
     pub conditions_pruned: AtomicBool,
 }
 
@@ -45,6 +46,7 @@ impl Context {
     pub async fn start(process: &Process, config: Config) -> anyhow::Result<Self> {
         let api = process.api().clone();
         let claim_api = claim_api(&api).await?;
+        let conditions_pruned = api.publishes_field(DOMAIN, &["status", "conditions"]).await == Some(false);
         let queue = Queue::new(process, "computedomain", BACKOFF);
 
         let labelled = |kind| Watch::new(kind).labels(DOMAIN_LABEL);
@@ -61,7 +63,7 @@ impl Context {
             cliques: watch(process, cliques, &queue, GATHER),
             events: Events::new(&api, NAME),
             memories: Mutex::default(),
-            conditions_pruned: AtomicBool::new(false),
+            conditions_pruned: AtomicBool::new(conditions_pruned),
             api,
             config,
             claim_api,

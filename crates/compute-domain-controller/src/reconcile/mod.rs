@@ -24,7 +24,7 @@ use crate::observed::{Domain, of_domain, trim};
 use crate::status::{Reason, Reported};
 
 /// How long to wait before looking again at something that no watch shows.
-pub const RECHECK: Duration = Duration::from_secs(5);
+const RECHECK: Duration = Duration::from_secs(5);
 
 /// How long to wait before deciding again after a conflict.
 pub const SOON: Duration = Duration::from_millis(200);
@@ -41,12 +41,12 @@ pub struct Pass<'a> {
     pub uid: Arc<str>,
     pub memory: Memory,
     worker: Worker,
-    retry: bool,
+    next: Next,
 }
 
 pub async fn reconcile(cx: Arc<Context>, uid: Arc<str>, worker: Worker) -> Next {
     let memory = cx.memories.lock().remove(&uid).unwrap_or_default();
-    let mut pass = Pass { cx: &cx, uid: uid.clone(), memory, worker, retry: false };
+    let mut pass = Pass { cx: &cx, uid: uid.clone(), memory, worker, next: Next::Done };
     match of_domain(&cx.domains, &uid).pop() {
         None => pass.remove_orphans().await,
         Some(domain) => {
@@ -60,7 +60,7 @@ pub async fn reconcile(cx: Arc<Context>, uid: Arc<str>, worker: Worker) -> Next 
             cx.memories.lock().insert(uid, pass.memory);
         }
     }
-    if pass.retry { Next::Retry } else { Next::Done }
+    pass.next
 }
 
 impl Pass<'_> {
@@ -90,10 +90,17 @@ impl Pass<'_> {
         self.cx.queue.push_after(self.uid.clone(), wait);
     }
 
+    /// Asks for another look at something that no watch shows, unless the back-off of a failure brings one.
+    pub fn recheck(&mut self) {
+        if self.next == Next::Done {
+            self.next = Next::After(RECHECK);
+        }
+    }
+
     /// Logs a failure, has the pass retried with back-off, and returns the message for a condition.
     pub fn failed(&mut self, message: &str) -> String {
         tracing::warn!("{message}");
-        self.retry = true;
+        self.next = Next::Retry;
         message.to_owned()
     }
 

@@ -9,7 +9,7 @@ use controller_core::{ApiError, Cache, Cached, Kind, Object, finalizers};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
-use super::{Pass, RECHECK, edit};
+use super::{Pass, edit};
 use crate::api::{DOMAIN, DOMAIN_LABEL, FINALIZER};
 use crate::observed::{DaemonSet, Domain, Head, Template, of_domain, trim};
 use crate::render::Target;
@@ -82,7 +82,7 @@ impl Pass<'_> {
         }
         match self.cx.domain_exists(&self.uid).await {
             // The watch of domains is behind. Should it never show this one, these are orphans after all.
-            Ok(true) => self.again_in(RECHECK),
+            Ok(true) => self.recheck(),
             Ok(false) => match self.dismantle(&children, "its domain no longer exists").await {
                 Ok(()) => tracing::info!("removed what was left of a domain that no longer exists"),
                 Err(failure) => drop(self.failed(&failure)),
@@ -113,7 +113,7 @@ impl Pass<'_> {
         };
         let obstacles: Vec<_> = left.heads().map(describe).collect();
         if left.need_work() {
-            self.retry = true;
+            self.recheck();
         }
         Ok((!obstacles.is_empty()).then(|| verdict::listed(&obstacles)))
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::members::{self, Hosts, Mode};
 use crate::api::{CLIQUE, DomainNode};
 use crate::observed::{Clique, DaemonPod, of_domain};
-use crate::reconcile::{Pass, RECHECK, SOON};
+use crate::reconcile::{Pass, SOON};
 
 /// What `status.nodes` should hold, sorted by name, and the pods by which that was judged.
 pub struct Membership {
@@ -40,7 +40,7 @@ impl Pass<'_> {
             }
         };
         // A pod that only this list has shown may be gone before the watch ever shows it.
-        self.again_in(RECHECK);
+        self.recheck();
         let hosts = Hosts::new(&pods);
         for clique in &cliques {
             if has_stale(clique, &hosts) {

@@ -1,0 +1,14 @@
+//! compute-domain-controller, under NVIDIA's stock role. The tests play the kubelet plugin and the IMEX daemons;
+//! the DaemonSet controller and the garbage collector are real.
+
+mod channel;
+mod children;
+mod fixture;
+mod members;
+mod orphans;
+mod plan;
+mod process;
+mod repairs;
+mod scale;
+mod takeover;
+mod teardown;
