@@ -3,7 +3,9 @@
 mod bench;
 mod cargo;
 mod crds;
+mod demo;
 mod documents;
+mod image;
 mod lint;
 mod parity;
 mod test;
@@ -17,12 +19,16 @@ const CONTROLLERS: [&str; 4] =
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Build, test and check the GPU controllers")]
 enum Task {
+    /// Run the four controllers on a local API server, and show what they do
+    Demo(demo::Args),
     /// Run the unit and end-to-end tests
     Test(test::Args),
     /// Check formatting, lints, generated CRDs, charts and scripts
     Lint,
     /// Write crds/ from the Rust types
     Crds(crds::Args),
+    /// Build the OCI images, and optionally push them
+    Image(image::Args),
     /// Compare the CRDs and the controllers with recordings of upstream's
     Parity(parity::Args),
     /// Measure time, CPU, memory and requests of release builds
@@ -32,10 +38,12 @@ enum Task {
 #[tokio::main]
 async fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Demo(args) => demo::run(args).await,
         Task::Test(args) => test::run(args),
         Task::Bench(args) => bench::run(args).await,
         Task::Lint => lint::run(),
         Task::Crds(args) => crds::run(args),
+        Task::Image(args) => image::run(args),
         Task::Parity(args) => parity::run(args).await,
     }
 }
