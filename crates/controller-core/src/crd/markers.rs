@@ -18,6 +18,9 @@ const ATOMIC: &[&str] = &[
 ];
 
 pub(super) fn mark_type(name: &str, schema: &mut Schema) {
+    if name == "LocalObjectReference" {
+        make_name_optional(schema);
+    }
     match name {
         "Quantity" => add(schema, json!({"pattern": QUANTITY})),
         "RawExtension" => add(schema, json!({"x-kubernetes-preserve-unknown-fields": true})),
@@ -31,6 +34,16 @@ pub(super) fn mark_type(name: &str, schema: &mut Schema) {
         }
         _ if ATOMIC.contains(&name) => add(schema, json!({"x-kubernetes-map-type": "atomic"})),
         _ => {}
+    }
+}
+
+/// k8s-openapi requires the name of a reference, also where a type such as `SecretKeySelector` embeds one. Go does not.
+fn make_name_optional(schema: &mut Schema) {
+    if let Some(Value::Array(required)) = schema.get_mut("required") {
+        required.retain(|field| field != "name");
+        if required.is_empty() {
+            schema.remove("required");
+        }
     }
 }
 
