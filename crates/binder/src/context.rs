@@ -12,6 +12,7 @@ use crate::names;
 use crate::plugins::{self, Plugin};
 use crate::reservation::{Groups, Rules};
 use crate::signals::Topic;
+use crate::status::Repeats;
 use crate::triggers::Triggers;
 use crate::view::{Node, Open, Pod, Request, term};
 
@@ -22,6 +23,7 @@ pub(crate) const REQUEST: Kind = Kind::new("scheduling.run.ai/v1alpha2", "BindRe
 pub(crate) struct Context {
     pub api: Api,
     pub events: Events,
+    pub repeats: Repeats,
     pub metrics: Metrics,
     pub backoff: Backoff,
     pub config: ReservationConfig,
@@ -71,6 +73,7 @@ impl Context {
         Ok(Arc::new(Self {
             api: process.api().clone(),
             events: Events::new(process.api(), names::COMPONENT),
+            repeats: Repeats::default(),
             metrics: Metrics::register(process, reservations.clone())?,
             plugins: plugins::build(&flags.plugins, process),
             groups,

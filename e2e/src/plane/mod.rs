@@ -116,6 +116,7 @@ impl Plane {
         match self.minor {
             32 => flags += " --runtime-config=resource.k8s.io/v1beta1=true",
             33 => flags += " --runtime-config=resource.k8s.io/v1beta1=true,resource.k8s.io/v1beta2=true",
+            34 => flags += " --feature-gates=DRAExtendedResource=true",
             _ => {}
         }
         let server = self.spawn("kube-apiserver", &(flags + self.feature_gates()));

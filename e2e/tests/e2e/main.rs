@@ -1,6 +1,7 @@
 //! Every end-to-end test. They share one binary, so that they link once and share a pool of clusters.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a panic is how a test helper fails")]
 
+mod binder;
 mod compute_domain;
 mod controller_core;
 mod harness;

@@ -40,6 +40,7 @@ pub(super) async fn send(attempt: &mut Attempt) -> Result<()> {
             Ok(_) => bail!("the pod can no longer be bound"),
             Err(error) => tracing::warn!("{error:#}"),
         }
+        attempt.waited = true;
         retries.pause(ctx, &key, &mut attempt.worker).await;
     }
 }

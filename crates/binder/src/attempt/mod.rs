@@ -101,7 +101,11 @@ async fn run(ctx: &Arc<Context>, request: &Arc<Request>, open: &Arc<Open>, worke
 async fn find_pod(ctx: &Context, request: &Request, open: &Open) -> Result<Arc<Pod>> {
     let key = open.pod_key(request);
     let is_the_one = |pod: &Pod| open.owner.as_deref().is_none_or(|owner| *owner == *pod.id.uid);
-    let is_ready = |pod: &Pod| pod.needs.as_ref().is_some_and(|needs| check(ctx, request, open, pod, needs).is_ok());
+    let is_ready = |pod: &Pod| match &pod.needs {
+        Some(needs) => check(ctx, request, open, pod, needs).is_ok(),
+        // A pod never changes its node, but without an owner the name could be another pod's by now.
+        None => open.owner.is_some() && pod.node == request.node,
+    };
     if let Some(cached) = ctx.pods.get(&key).filter(|pod| is_the_one(pod) && is_ready(pod)) {
         return Ok(cached);
     }

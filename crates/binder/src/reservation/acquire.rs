@@ -62,7 +62,7 @@ async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant
         if let Some(found) = usable(&ctx, key, &cached) {
             return Ok(found);
         }
-        let pods = live_pods(&ctx, &key.node).await?;
+        let pods = survey(attempt, key).await?;
         if let Some(found) = usable(&ctx, key, &pods) {
             return Ok(found);
         }
@@ -85,6 +85,19 @@ async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant
         let in_time = attempt.wait(vec![Topic::Group(key.group.clone())], deadline, gone).await?;
         ensure!(in_time && Instant::now() < deadline, "reservation pod {} is still being deleted", made.id.key());
     }
+}
+
+/// The node's pods, live; or none, if another attempt's list has just shown that none is of this group.
+async fn survey(attempt: &mut Attempt, key: &GroupKey) -> Result<Vec<Arc<Pod>>> {
+    let groups = &attempt.ctx.groups;
+    let _lock = groups.lock_survey(&key.node, &mut attempt.worker).await;
+    if groups.surveys.is_vacant(key, attempt.open.seen) {
+        return Ok(Vec::new());
+    }
+    groups.surveys.start(&key.node);
+    let pods = live_pods(&attempt.ctx, &key.node).await?;
+    groups.surveys.complete(&key.node, pods.iter().flat_map(|pod| pod.groups()));
+    Ok(pods)
 }
 
 /// Older releases could leave several pods for a group. One that has answered is the one in use.
@@ -113,7 +126,9 @@ async fn create(attempt: &Attempt, key: &GroupKey) -> Result<Arc<Pod>> {
     let ctx = &attempt.ctx;
     let tolerations = attempt.needs.tolerations.as_ref().map(|raw| serde_json::from_str(raw.get())).transpose()?;
     let name = Key::new(&ctx.config.namespace, &pod::name(key));
-    let made = match ctx.api.create(POD, &json!(pod::render(&ctx.config, key, tolerations))).await {
+    let reply = ctx.api.create(POD, &json!(pod::render(&ctx.config, key, tolerations))).await;
+    ctx.groups.surveys.occupy(key);
+    let made = match reply {
         Ok(made) => ctx.record_pod(&made)?,
         Err(error) if error.is_already_exists() => {
             ctx.read_pod(&name).await?.with_context(|| format!("reservation pod {name} vanished"))?
@@ -125,7 +140,7 @@ async fn create(attempt: &Attempt, key: &GroupKey) -> Result<Arc<Pod>> {
     Ok(made)
 }
 
-/// Gives the pod once it has answered. One that never will is deleted.
+/// Gives the pod once it has answered. One that never will is deleted, unless it holds a GPU for sharers.
 async fn await_answer(attempt: &mut Attempt, key: &GroupKey, asked: &Pod, deadline: Instant) -> Result<Arc<Pod>> {
     let (ctx, name) = (attempt.ctx.clone(), asked.id.key());
     let decided = || cached_now(&ctx, asked).is_none_or(|now| now.device().is_some() || now.is_finished());
@@ -137,8 +152,9 @@ async fn await_answer(attempt: &mut Attempt, key: &GroupKey, asked: &Pod, deadli
     if let Some(answered) = cached_now(&ctx, asked).filter(|now| now.device().is_some()) {
         return Ok(answered);
     }
-    let now = ctx.read_pod(&name).await?.filter(|now| now.id.uid == asked.id.uid);
-    let why = match &now {
+    let pods = live_pods(&ctx, &key.node).await?;
+    let now = pods.iter().find(|now| now.id.uid == asked.id.uid);
+    let why = match now {
         Some(now) if now.device().is_some() => return Ok(now.clone()),
         Some(now) if now.is_finished() => match now.sharing.as_ref().filter(|sharing| !sharing.verdict.is_empty()) {
             Some(sharing) => format!("finished without reporting a GPU: {}", sharing.verdict),
@@ -148,8 +164,8 @@ async fn await_answer(attempt: &mut Attempt, key: &GroupKey, asked: &Pod, deadli
         _ => format!("timed out: it reported no GPU within {:?}", ctx.config.allocation_timeout()),
     };
     // If this fails, the release rule takes over when the request closes.
-    if let Some(now) = now
-        && let Err(error) = delete(&ctx, &now, "unanswered", &why).await
+    if let Some(now) = now.filter(|_| !ctx.rules.has_sharer(&pods, &key.group))
+        && let Err(error) = delete(&ctx, now, "unanswered", &why).await
     {
         tracing::warn!("{error:#}");
     }

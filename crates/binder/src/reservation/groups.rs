@@ -8,8 +8,9 @@ use parking_lot::Mutex;
 use tokio::sync::OwnedMutexGuard;
 
 use super::GroupKey;
+use super::survey::Surveys;
 use crate::context::Context;
-use crate::view::{Pod, Request};
+use crate::view::{Pod, Request, term};
 
 #[derive(Default)]
 pub(crate) struct Groups {
@@ -17,18 +18,28 @@ pub(crate) struct Groups {
     attempts: Mutex<HashMap<String, usize>>,
     /// UIDs of reservation pods whose deletion got no answer, and may yet land.
     doubted: Mutex<HashSet<Box<str>>>,
+    pub(super) surveys: Surveys,
 }
 
 impl Groups {
     /// Serialises create, join and release. It is held across requests, never across a wait for the cluster.
     pub(super) async fn lock(&self, group: &str, worker: &mut Worker) -> OwnedMutexGuard<()> {
+        self.lock_named(term::group(group), worker).await
+    }
+
+    /// Held for one list of the node's pods, by an attempt that has a group's lock already.
+    pub(super) async fn lock_survey(&self, node: &str, worker: &mut Worker) -> OwnedMutexGuard<()> {
+        self.lock_named(term::node(node), worker).await
+    }
+
+    async fn lock_named(&self, name: String, worker: &mut Worker) -> OwnedMutexGuard<()> {
         let lock = {
             let mut locks = self.locks.lock();
             // Idle locks are dropped whenever the map would otherwise grow.
             if locks.len() == locks.capacity() {
                 locks.retain(|_, lock| lock.strong_count() > 0);
             }
-            let known = locks.entry(group.into()).or_default();
+            let known = locks.entry(name).or_default();
             let lock = known.upgrade().unwrap_or_default();
             *known = Arc::downgrade(&lock);
             lock

@@ -5,6 +5,7 @@ mod groups;
 mod pod;
 mod release;
 mod rules;
+mod survey;
 
 use std::fmt;
 use std::sync::Arc;

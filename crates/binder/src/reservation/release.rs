@@ -65,9 +65,10 @@ fn due(ctx: &Context, key: &GroupKey, may_evict: bool) -> Due {
     // An attempt outlasts its open request, and a bound pod its attempt. In this order no hand-over is missed.
     let wanted = !ctx.requests.indexed(&term).is_empty() || ctx.groups.has_attempt(&key.group);
     let pods: Vec<_> = cached(ctx, &term).filter(|pod| *pod.node == *key.node).collect();
+    let is_cordoned = || ctx.nodes.get(&Key::cluster(&key.node)).is_some_and(|node| node.cordoned);
     Due {
         release: !wanted && !ctx.rules.unused(&pods, &key.group).is_empty(),
-        eviction: may_evict && !ctx.rules.unprotected(&pods, &key.group).is_empty(),
+        eviction: may_evict && !ctx.rules.unprotected(&pods, &key.group).is_empty() && !is_cordoned(),
     }
 }
 

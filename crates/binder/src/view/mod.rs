@@ -1,4 +1,4 @@
-//! What the binder keeps of each object. Everything else is skipped while decoding, and never allocated.
+//! What the binder keeps of each object. The rest is dropped while decoding.
 
 mod node;
 mod pod;

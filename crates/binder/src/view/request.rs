@@ -1,6 +1,7 @@
 //! A BindRequest, cut down while it is decoded.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use controller_core::Key;
 use serde::Deserialize;
@@ -23,6 +24,8 @@ pub(crate) struct Request {
 pub(crate) struct Open {
     /// The UID of the pod that the scheduler placed.
     pub owner: Option<String>,
+    /// When we learnt of it.
+    pub seen: Instant,
     pub spec: BindRequestSpec,
     pub status: BindRequestStatus,
 }
@@ -51,7 +54,7 @@ impl From<Wire> for Request {
             id: metadata.into(),
             node: std::mem::take(&mut spec.selected_node).into(),
             groups: if spec.is_fraction() { groups.into() } else { Box::default() },
-            open: is_open.then(|| Arc::new(Open { owner, spec, status })),
+            open: is_open.then(|| Arc::new(Open { owner, seen: Instant::now(), spec, status })),
         }
     }
 }

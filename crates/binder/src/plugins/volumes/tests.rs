@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::choose::{Hold, Storage, Target};
+use super::choose::{Choice, Hold, Storage, Target};
 use super::selector::Labels;
 use crate::view::{VolumeClaim, decode};
 
@@ -166,4 +166,23 @@ fn a_driver_that_reports_capacity_must_have_room() {
         };
         assert_eq!(outcome(&storage, &[]) == "new", enough, "{change:?}");
     }
+}
+
+#[test]
+fn a_static_choice_is_ready_once_bound_and_fails_without_its_claim_ref() {
+    let target = Target { pod_uid: "pod", node: "n1", labels: &Labels::new() };
+    let choices = [Choice { claim: with(claim("data", "1Gi"), &[]), volume: Some(with(volume("a", "1Gi"), &[])) }];
+    let ready = |claim_changes: &[_], volume_changes: &[_]| {
+        let (claims, volumes) =
+            (vec![with(claim("data", "1Gi"), claim_changes)], vec![with(volume("a", "1Gi"), volume_changes)]);
+        Storage { claims, volumes, ..Storage::default() }
+            .is_ready(&choices, &target)
+            .map_err(|error| format!("{error:#}"))
+    };
+    let named = [("spec.claimRef", json!({"namespace": "team", "name": "data", "uid": "data"}))];
+    let bound =
+        [("spec.volumeName", json!("a")), ("metadata.annotations", json!({"pv.kubernetes.io/bind-completed": "yes"}))];
+    assert_eq!(ready(&bound[..1], &named), Ok(false));
+    assert_eq!(ready(&bound, &named), Ok(true));
+    assert!(ready(&[], &[]).unwrap_err().contains("PersistentVolume a lost its claimRef"));
 }

@@ -2,11 +2,14 @@
 //!
 //! The status comes last. After a crash the request is still open, and the next attempt completes the report.
 
+mod repeats;
+
 use std::time::Duration;
 
 use controller_core::{Backoff, Identity, Key, Patch, Worker, conditions, text};
 use serde_json::{Value, json};
 
+pub(crate) use self::repeats::Repeats;
 use crate::api::BindRequestStatus;
 use crate::attempt::{Outcome, Retries};
 use crate::context::{Context, POD, REQUEST};
@@ -66,13 +69,16 @@ fn postpone(ctx: &Context, request: &Request, wait: Duration) {
 
 /// The Event goes first: the condition records that both are done, so a crash may repeat an Event but never lose one.
 async fn tell_pod(ctx: &Context, pod: &Pod, wanted: &BoundCondition, max_retries: u32, worker: &mut Worker) {
-    let Some(patch) = condition_patch(pod, wanted) else { return };
+    let patch = condition_patch(pod, wanted);
     let subject = Identity { kind: POD, key: pod.id.key(), uid: pod.id.uid.clone() };
     if &*wanted.status == "True" {
-        ctx.events.normal(&subject, &wanted.reason, &wanted.message).await;
-    } else {
+        if patch.is_some() {
+            ctx.events.normal(&subject, &wanted.reason, &wanted.message).await;
+        }
+    } else if patch.is_some() || ctx.repeats.allow(&pod.id.uid) {
         ctx.events.warning(&subject, &wanted.reason, &wanted.message).await;
     }
+    let Some(patch) = patch else { return };
     let mut retries = Retries::default();
     loop {
         let error = match ctx.api.patch(POD, &subject.key, "status", Patch::Strategic, &patch).await {
@@ -113,7 +119,8 @@ async fn write_status(ctx: &Context, request: &Request, pod: &Key, status: &Bind
             .await
         {
             Ok(reply) => return ctx.requests.record(&reply),
-            Err(error) if error.is_conflict() => tracing::debug!("{error}"),
+            // The first conflict only means that the request was edited during the attempt.
+            Err(error) if error.is_conflict() && retries.count == 0 => retries.count += 1,
             Err(error) if error.is_not_found() => return ctx.requests.record_deleted(&key, &request.id.uid),
             Err(error) => {
                 tracing::warn!("cannot write the request's status, and will try again: {error}");

@@ -1,0 +1,17 @@
+//! The binder, under the role that KAI Scheduler gives it. The tests play the scheduler and the kubelet.
+
+mod agent;
+mod binding;
+mod cancellation;
+mod config_maps;
+mod cost;
+mod device_claims;
+mod eviction;
+mod failures;
+mod fixture;
+mod plan;
+mod process;
+mod random;
+mod release;
+mod reservations;
+mod volumes;
