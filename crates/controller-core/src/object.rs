@@ -148,6 +148,16 @@ impl Object {
         self.fields().get(name).and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
     }
 
+    /// Whether this is `earlier` with at most its status changed, as after our own report.
+    pub fn is_same_but_for_status(&self, earlier: &Self) -> bool {
+        let metadata = |object: &Self| {
+            let mut metadata = object.field("metadata");
+            metadata.as_object_mut().map(|fields| fields.remove("resourceVersion"));
+            metadata
+        };
+        self.meta.generation == earlier.meta.generation && metadata(self) == metadata(earlier)
+    }
+
     /// The text with one top-level field replaced and every other field byte for byte.
     pub(crate) fn with_field(&self, name: &str, value: &Value) -> serde_json::Result<Vec<u8>> {
         let value = serde_json::value::to_raw_value(value)?;

@@ -19,7 +19,7 @@ use tokio::{
 };
 use tracing::Instrument;
 
-use crate::{Backoff, Process, metrics::QueueMetrics};
+use crate::{Backoff, Key, Object, Process, metrics::QueueMetrics};
 
 /// The longest timer, so that no wait computed from cluster data can overflow the clock.
 const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -61,6 +61,7 @@ struct State<K> {
 #[derive(Default)]
 struct Entry {
     wanted: bool,
+    wanted_on_success: bool,
     running: bool,
     timer: Option<Timer>,
     /// The timer is a back-off, which a later success cancels.
@@ -104,6 +105,16 @@ impl<K: QueueKey> Queue<K> {
 
     pub fn push(&self, key: K) {
         self.change(|state| state.want(key));
+    }
+
+    /// For a change that a failing pass may have made itself, such as a new message in its status. Trying again at once
+    /// would then defeat the back-off, so a key that is failing waits for its timer.
+    pub fn push_unless_failing(&self, key: K) {
+        self.change(|state| match state.keys.get_mut(&key) {
+            Some(entry) if entry.running => entry.wanted_on_success = true,
+            Some(entry) if entry.backing_off => {}
+            _ => state.want(key),
+        });
     }
 
     /// Of several timers for one key the earliest counts.
@@ -166,6 +177,16 @@ impl<K: QueueKey> Queue<K> {
     }
 }
 
+impl Queue<Key> {
+    /// Queues a resource for a change that its own watch has shown.
+    pub fn push_resource(&self, key: &Key, old: Option<&Object>, new: Option<&Object>) {
+        match old.zip(new) {
+            Some((old, new)) if new.is_same_but_for_status(old) => self.push_unless_failing(key.clone()),
+            _ => self.push(key.clone()),
+        }
+    }
+}
+
 impl<K: QueueKey> State<K> {
     fn want(&mut self, key: K) {
         let entry = self.keys.entry(key.clone()).or_default();
@@ -208,6 +229,7 @@ impl<K: QueueKey> State<K> {
     fn finish(&mut self, key: K, next: Next, backoff: Backoff) {
         let entry = self.keys.entry(key.clone()).or_default();
         entry.running = false;
+        entry.wanted |= std::mem::take(&mut entry.wanted_on_success) && next != Next::Retry;
         if next != Next::Retry {
             entry.retries = 0;
             if let Some(timer) = entry.timer.take_if(|_| std::mem::take(&mut entry.backing_off)) {
@@ -275,6 +297,21 @@ mod tests {
     async fn back_off_doubles_with_timed_retries_only() {
         let (log, _) = run(1, &[(0, "a"), (4, "a"), (5, "a")], |_, _| async { Next::Retry }).await;
         assert_eq!(log.iter().map(|(second, _)| *second).collect::<Vec<_>>(), [0, 1, 3, 4, 5, 7, 15, 31, 51]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn the_echo_of_a_failure_does_not_defeat_the_back_off() {
+        let backoff = Backoff::seconds(1, 20);
+        for (next, passes_due) in [(Next::Retry, 0), (Next::Done, 1)] {
+            let queue = Queue::with(Metrics::new().unwrap().queue("test"), Arc::default(), backoff);
+            queue.push("a");
+            queue.change(State::start);
+            queue.push_unless_failing("a");
+            queue.change(|state| state.finish("a", next, backoff));
+            assert_eq!(queue.0.state.lock().ready.len(), passes_due);
+            queue.push_unless_failing("a");
+            assert_eq!(queue.0.state.lock().ready.len(), passes_due);
+        }
     }
 
     #[tokio::test(start_paused = true)]

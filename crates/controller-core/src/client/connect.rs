@@ -16,14 +16,19 @@ use kube::{
 };
 use tower::{BoxError, ServiceBuilder};
 
+use crate::ApiError;
+
 /// `--kubeconfig`, then `KUBECONFIG`, then the pod's service account, then `~/.kube/config`.
 pub(super) async fn config(flag: Option<&Path>) -> anyhow::Result<Config> {
     let given = flag.map(|path| path.as_os_str().to_owned()).filter(|paths| !paths.is_empty());
     let file = match given.or_else(|| env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty())) {
         Some(paths) => {
             let mut merged = Kubeconfig::default();
-            for path in env::split_paths(&paths).filter(|path| !path.as_os_str().is_empty()) {
-                merged = merged.merge(read(&path)?)?;
+            let paths: Vec<_> = env::split_paths(&paths).collect();
+            // As for kubectl, a list may name files that do not exist, but not only such.
+            let some_exist = paths.iter().any(|path| path.exists());
+            for path in paths.iter().filter(|path| path.exists() || !some_exist) {
+                merged = merged.merge(read(path)?)?;
             }
             merged
         }
@@ -48,6 +53,9 @@ fn read(path: &Path) -> anyhow::Result<Kubeconfig> {
 
 pub(super) fn client(mut config: Config, user_agent: &str) -> anyhow::Result<Client> {
     config.headers.push((USER_AGENT, HeaderValue::from_str(user_agent)?));
+    if config.proxy_url.is_some() {
+        tracing::warn!("a proxy is configured, but the API server is always reached directly");
+    }
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
@@ -62,7 +70,7 @@ pub(super) fn client(mut config: Config, user_agent: &str) -> anyhow::Result<Cli
         .build(config.rustls_https_connector_with_connector(tcp).context("cannot set up TLS to the cluster")?);
     let service = ServiceBuilder::new()
         .layer(config.base_uri_layer())
-        .option_layer(config.auth_layer().context("cannot log in to the cluster")?)
+        .option_layer(config.auth_layer().map_err(ApiError::from_client).context("cannot log in to the cluster")?)
         .layer(config.extra_headers_layer()?)
         .map_err(BoxError::from)
         .service(http);

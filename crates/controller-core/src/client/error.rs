@@ -1,3 +1,4 @@
+use kube::client::AuthError;
 use serde::Deserialize;
 
 /// A request that failed. The text is the server's own, or the transport's; it never holds an object.
@@ -54,6 +55,21 @@ impl ApiError {
         Self::unanswered(format!("no answer from the API server: {root}"))
     }
 
+    /// A login plugin's output may hold a token, so it is never passed on.
+    pub(crate) fn from_client(error: kube::Error) -> Self {
+        match error {
+            kube::Error::Auth(AuthError::AuthExecRun { out, .. }) => Self::unanswered(format!(
+                "the kubeconfig's login command failed ({}); run it by hand to see why",
+                out.status
+            )),
+            kube::Error::Auth(AuthError::AuthExecParse(_)) => {
+                Self::unanswered("the kubeconfig's login command printed no ExecCredential")
+            }
+            kube::Error::Auth(error) => Self::unanswered(format!("cannot log in: {error}")),
+            error => Self::transport(&error),
+        }
+    }
+
     /// Only the class of the error is kept: serde quotes the value that it stumbled on, which may be a Secret's.
     pub(crate) fn malformed(error: serde_json::Error) -> Self {
         Self::unanswered(format!("the API server's reply is not the JSON expected ({:?} error)", error.classify()))
@@ -96,6 +112,13 @@ mod tests {
         assert!(ApiError::from_reply(Some(404), b"404 page not found").is_kind_missing());
         let body = br#"{"message":"namespaces \"a\" not found","details":{"name":"a","kind":"namespaces"}}"#;
         assert!(!ApiError::from_reply(Some(404), body).is_kind_missing());
+    }
+
+    #[test]
+    fn a_login_commands_output_is_never_quoted() {
+        let out = std::process::Command::new("sh").args(["-c", "echo hunter2; exit 3"]).output().unwrap().into();
+        let error = ApiError::from_client(kube::Error::Auth(AuthError::AuthExecRun { cmd: "login".into(), out }));
+        assert_eq!(error.message, "the kubeconfig's login command failed (exit status: 3); run it by hand to see why");
     }
 
     #[test]

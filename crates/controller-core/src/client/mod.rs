@@ -222,7 +222,7 @@ impl Api {
     }
 
     /// Being forbidden can be an answer in itself, but under `plan` it may as well be the planner's lack of rights.
-    fn read_failed(&self, error: &ApiError) {
+    pub(crate) fn read_failed(&self, error: &ApiError) {
         if let Some(rehearsal) = self.rehearsal().filter(|_| !error.is_not_found()) {
             rehearsal.read_failed(error);
         }

@@ -114,7 +114,7 @@ async fn read(body: Body) -> Result<Bytes, ApiError> {
 
 async fn within_deadline<T>(step: impl Future<Output = kube::Result<T>>) -> Result<T, ApiError> {
     match timeout(DEADLINE, step).await {
-        Ok(result) => result.map_err(|error| ApiError::transport(&error)),
+        Ok(result) => result.map_err(ApiError::from_client),
         Err(_) => Err(ApiError::unanswered(format!("no answer from the API server within {DEADLINE:?}"))),
     }
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
     Applied, Cause, Children, Outcome, Policy, Render, TAKING_OVER, TRIES, compare,
     memory::Note,
     merge,
-    record::{Record, at_mut},
+    record::{POD_SPEC, Record, at_mut},
 };
 use crate::{Cache, Identity, Key, Kind, Object};
 
@@ -61,7 +61,7 @@ impl Attempt<'_> {
         Record::of(&wanted.body).write(&mut body, policy.annotation);
         let reply = api.create(self.kind, &body).await?;
         tracing::info!("created {} {}", self.kind, self.key);
-        Ok(self.written(Outcome::Created, &wanted.body, reply))
+        Ok(self.written(Outcome::Created, &wanted.body, reply).await)
     }
 
     async fn update(&mut self, object: Object) -> Result<Applied, Cause> {
@@ -85,13 +85,16 @@ impl Attempt<'_> {
             return Ok(Applied { outcome: Outcome::Unchanged, object: Arc::new(object) });
         }
         let Policy { annotation, keep, .. } = children.policy;
-        let (old, new) = (Record::read(&live, annotation), Record::of(&wanted));
+        let (old, mut new) = (Record::read(&live, annotation), Record::of(&wanted));
         let drifted = old.digest == new.digest;
         let mut note = self.note.clone();
-        if drifted {
+        // Putting back a Secret's data may stamp it with the time, and so change its digest.
+        if drifted || (kind.name == "Secret" && wanted["data"] != live["data"]) {
+            note.aim_at(&wanted);
             note.repair().map_err(Cause::Contested)?;
         }
-        let mut body = merge::merge(kind, &live, &wanted, &old, keep, drifted);
+        let mut body = merge::merge(kind, &live, &wanted, &old, keep);
+        new.accept_pod(&wanted, &body);
         new.write(&mut body, annotation);
         if adopting {
             children.confirm(owner).await?;
@@ -110,12 +113,17 @@ impl Attempt<'_> {
         self.note = note;
         // An update that a webhook undid whole leaves the version as it was, and is nothing to report.
         let changed = reply.meta.version != object.meta.version || children.api.is_rehearsal();
-        Ok(self.written(if changed { Outcome::Updated } else { Outcome::Unchanged }, &wanted, reply))
+        Ok(self.written(if changed { Outcome::Updated } else { Outcome::Unchanged }, &wanted, reply).await)
     }
 
     fn is_as_wanted(&self, wanted: &Value, live: &Value) -> bool {
-        let recorded = Record::read(live, self.children.policy.annotation).digest;
-        (recorded == Record::of(wanted).digest && holds(wanted, live))
+        let (old, new) = (Record::read(live, self.children.policy.annotation), Record::of(wanted));
+        let holds_but_for_a_webhook = || {
+            let mut accepted = wanted.clone();
+            *at_mut(&mut accepted, POD_SPEC) = Value::Null;
+            old.keeps_pod(&new, wanted, live) && holds(&accepted, live)
+        };
+        (old.digest == new.digest && (holds(wanted, live) || holds_but_for_a_webhook()))
             || self.note.mutated.as_ref().is_some_and(|mutated| *mutated == self.mutation(wanted, live))
     }
 
@@ -123,8 +131,11 @@ impl Attempt<'_> {
         (wanted.to_string(), merge::owned_parts(self.kind, live, wanted).to_string())
     }
 
-    fn written(&mut self, outcome: Outcome, wanted: &Value, reply: Object) -> Applied {
-        let live = reply.value();
+    async fn written(&mut self, outcome: Outcome, wanted: &Value, mut reply: Object) -> Applied {
+        let mut live = reply.value();
+        if let Some(noted) = self.note_stored_pod(wanted, &reply, &live).await {
+            (live, reply) = (noted.value(), noted);
+        }
         self.note.mutated = None;
         if !self.is_as_wanted(wanted, &live) {
             tracing::info!("the API server changed our {} {}; keeping its version", self.kind, self.key);
@@ -132,6 +143,30 @@ impl Attempt<'_> {
         }
         self.children.record(self.kind, &reply);
         Applied { outcome, object: Arc::new(reply) }
+    }
+
+    /// Records on the child what a webhook made of its pod spec, for the next process to know. If that fails, only this
+    /// process knows.
+    async fn note_stored_pod(&self, wanted: &Value, reply: &Object, stored: &Value) -> Option<Object> {
+        let Children { api, policy, .. } = self.children;
+        let mut record = Record::read(stored, policy.annotation);
+        if record.digest.is_empty() || !record.accept_pod(wanted, stored) {
+            return None;
+        }
+        let mut current = reply.clone();
+        for _ in 0..TRIES {
+            let mut body = json!({"metadata": current.field("metadata")});
+            record.write(&mut body, policy.annotation);
+            match api.update_field(self.kind, &current, "metadata", &body["metadata"]).await {
+                // Its own controller writes its status at once.
+                Err(error) if error.is_conflict() => current = api.get(self.kind, &self.key).await.ok()??,
+                result => return result.ok(),
+            }
+            if current.meta.uid != reply.meta.uid || current.field("spec") != stored["spec"] {
+                break;
+            }
+        }
+        None
     }
 }
 

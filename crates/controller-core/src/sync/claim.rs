@@ -68,8 +68,7 @@ impl Claims {
     pub async fn let_go(&self, owner: &Identity, still_wanted: Option<&str>) -> Result<Vec<String>, SyncError> {
         let mut keys: Vec<Key> = self.owned.indexed(&owner.uid).into_iter().map(|(key, _)| key).collect();
         // One that our predecessor made may lack our labels.
-        let named = self.named.held_by(&owner.key).into_iter().filter(|claim| claim.meta.controlled_by(&owner.uid));
-        keys.extend(named.map(|claim| claim.meta.key.clone()));
+        keys.extend(self.named.candidates(&owner.key, |claim| claim.meta.controlled_by(&owner.uid)));
         keys.retain(|key| Some(key.name()) != still_wanted && key.namespace() == owner.key.namespace());
         keys.sort();
         keys.dedup();

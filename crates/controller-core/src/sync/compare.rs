@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::defaults::{is_default, is_free_form, is_quantity, is_unset};
+use super::defaults::{is_default, is_dropped, is_free_form, is_quantity, is_unset};
 use crate::quantity::Amount;
 
 /// Whether `live` has everything that `wanted` says. It may have more, except in lists, which must agree in length and
@@ -62,7 +62,7 @@ fn walk(path: String, (parent, field): (&str, &str), before: &Value, after: &Val
         (Value::Object(old), Value::Object(new)) => {
             for name in old.keys().chain(new.keys().filter(|name| !old.contains_key(*name))) {
                 let (before, after) = (&before[name], &after[name]);
-                let implied = |fields, value| is_unset(name, value) || is_default(fields, name, value);
+                let implied = |fields, value| is_dropped(fields, name, value) || is_default(fields, name, value);
                 if is_free_form(field) || !(implied(old, before) && implied(new, after)) {
                     let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric());
                     let step = match (plain, path.is_empty()) {
@@ -132,6 +132,14 @@ mod tests {
         let after = json!({"labels": {}, "containers": [{"image": "a:1", "limits": {"cpu": "0.5"}}, {"image": "b:1"}]});
         let paths: Vec<_> = differences(&before, &after).into_iter().map(|d| d.path).collect();
         assert_eq!(paths, ["containers[1].imagePullPolicy", r#"labels["a.b/c"]"#]);
+    }
+
+    #[test]
+    fn an_empty_object_that_the_server_keeps_is_a_difference() {
+        let after =
+            json!({"affinity": {}, "securityContext": {}, "containers": [{"resources": {}, "securityContext": {}}]});
+        let paths: Vec<_> = differences(&json!({"containers": [{}]}), &after).into_iter().map(|d| d.path).collect();
+        assert_eq!(paths, ["containers[0].securityContext", "affinity"]);
     }
 
     fn any_json() -> impl Strategy<Value = Value> {

@@ -31,6 +31,14 @@ pub(super) fn is_unset(field: &str, value: &Value) -> bool {
     }
 }
 
+/// Whether sending this field is the same as leaving it out. Stricter than [`is_unset`]: `affinity: {}` asks for nothing,
+/// but the server keeps it, and so it makes a different pod template.
+pub(super) fn is_dropped(parent: &Map<String, Value>, field: &str, value: &Value) -> bool {
+    let always_there = matches!(field, "metadata" | "status" | "resources" | "limits" | "requests")
+        || (field == "securityContext" && parent.contains_key("containers"));
+    is_unset(field, value) && (!value.is_object() || always_there || is_free_form(field))
+}
+
 /// Maps whose keys are the user's, where an empty string is a value and nothing is defaulted.
 pub(super) fn is_free_form(field: &str) -> bool {
     matches!(field, "labels" | "annotations" | "data" | "binaryData" | "matchLabels" | "nodeSelector" | "selector")

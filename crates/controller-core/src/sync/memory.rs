@@ -3,6 +3,7 @@
 use std::{collections::HashMap, time::Duration};
 
 use parking_lot::Mutex;
+use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::{Backoff, Key, Kind};
@@ -19,9 +20,20 @@ pub(super) struct Note {
     /// A webhook changed our write: what we wanted, and what the server made of it.
     pub mutated: Option<(String, String)>,
     repairs: Option<(u32, Instant)>,
+    /// What those repairs were for, beside the digest.
+    aim: [Value; 2],
 }
 
 impl Note {
+    /// The digest leaves out the replica count and a Secret's data, so a user who changes those looks like drift. A new
+    /// value starts afresh.
+    pub(super) fn aim_at(&mut self, wanted: &Value) {
+        let aim = [wanted["spec"]["replicas"].clone(), wanted["data"].clone()];
+        if std::mem::replace(&mut self.aim, aim) != self.aim {
+            self.repairs = None;
+        }
+    }
+
     /// Counts a repair, or says how long it must wait because something keeps undoing them.
     pub(super) fn repair(&mut self) -> Result<(), Duration> {
         let now = Instant::now();

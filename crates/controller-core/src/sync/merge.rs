@@ -4,14 +4,14 @@ use serde_json::Value;
 
 use super::{
     compare::contains_field,
-    record::{Record, SHARED_MAPS, at, at_mut, keys},
+    record::{POD_SPEC, Record, SHARED_MAPS, at, at_mut, keys},
 };
 use crate::Kind;
 
 /// The subtrees that are ours whole, also where we render nothing.
 fn owned(kind: Kind) -> &'static [&'static [&'static str]] {
     match kind.name {
-        "Deployment" => &[&["spec", "selector"], &["spec", "strategy"], &["spec", "template", "spec"]],
+        "Deployment" => &[&["spec", "selector"], &["spec", "strategy"], POD_SPEC],
         // The rest of a Service's spec is allocated by the server or tuned by whoever runs the load balancer.
         "Service" => &[&["spec", "type"], &["spec", "selector"], &["spec", "ports"]],
         "ConfigMap" => &[&["data"], &["binaryData"]],
@@ -23,15 +23,21 @@ fn owned(kind: Kind) -> &'static [&'static [&'static str]] {
     }
 }
 
-/// `old` tells which labels and annotations to withdraw. With `drift_only`, what we want has not changed, and a subtree
-/// that still holds it is left alone: repairing a label must not restart pods over a field that someone added.
-pub(super) fn merge(kind: Kind, live: &Value, wanted: &Value, old: &Record, keep: &[&str], drift_only: bool) -> Value {
-    let mut merged = live.clone();
-    for path in owned(kind) {
+/// Only what must change is replaced: a new label must not restart pods over a field that someone added.
+pub(super) fn merge(kind: Kind, live: &Value, wanted: &Value, old: &Record, keep: &[&str]) -> Value {
+    let (mut merged, new) = (live.clone(), Record::of(wanted));
+    for &path in owned(kind) {
         let (field, value) = (path.last().copied().unwrap_or_default(), at(wanted, path));
-        if !(drift_only && contains_field("", field, value, at(live, path))) && value != at(live, path) {
+        let stays = match path {
+            POD_SPEC => old.keeps_pod(&new, wanted, live),
+            _ => old.digest == new.digest && contains_field("", field, value, at(live, path)),
+        };
+        if !stays && value != at(live, path) {
             *at_mut(&mut merged, path) = value.clone();
         }
+    }
+    if let Some(class) = live["spec"].get("ingressClassName").filter(|_| !old.ingress_class && !new.ingress_class) {
+        *at_mut(&mut merged, &["spec", "ingressClassName"]) = class.clone();
     }
     if let Some(replicas) = wanted["spec"].get("replicas") {
         *at_mut(&mut merged, &["spec", "replicas"]) = replicas.clone();
@@ -91,14 +97,8 @@ mod tests {
             deployment(json!({"dropped": "", "kept-on-purpose": "", "ours": "1", "theirs": ""}), json!({"a": 1}));
         live["spec"]["replicas"] = 7.into();
         live["spec"]["fieldFromTheFuture"] = true.into();
-        let merged = merge(
-            DEPLOYMENT,
-            &live,
-            &deployment(json!({"ours": "2"}), json!({"b": 2})),
-            &old,
-            &["kept-on-purpose"],
-            false,
-        );
+        let merged =
+            merge(DEPLOYMENT, &live, &deployment(json!({"ours": "2"}), json!({"b": 2})), &old, &["kept-on-purpose"]);
         assert_eq!(merged["metadata"]["labels"], json!({"kept-on-purpose": "", "ours": "2", "theirs": ""}));
         assert_eq!(merged["spec"], json!({"replicas": 7, "fieldFromTheFuture": true, "template": {"spec": {"b": 2}}}));
     }
@@ -107,8 +107,24 @@ mod tests {
     fn repairing_a_label_leaves_the_pod_template_alone() {
         let wanted = deployment(json!({"ours": "1"}), json!({"a": 1}));
         let live = deployment(json!({"ours": "edited"}), json!({"a": 1, "added": 2}));
-        let merged = merge(DEPLOYMENT, &live, &wanted, &Record::of(&wanted), &[], true);
+        let merged = merge(DEPLOYMENT, &live, &wanted, &Record::of(&wanted), &[]);
         assert_eq!(merged, deployment(json!({"ours": "1"}), json!({"a": 1, "added": 2})));
+    }
+
+    #[test]
+    fn a_new_label_leaves_the_pod_template_alone() {
+        let old = Record::of(&deployment(json!({"ours": "1"}), json!({"a": 1})));
+        let live = deployment(json!({"ours": "1"}), json!({"a": 1, "added": 2}));
+        let merged = merge(DEPLOYMENT, &live, &deployment(json!({"ours": "2"}), json!({"a": 1})), &old, &[]);
+        assert_eq!(merged, deployment(json!({"ours": "2"}), json!({"a": 1, "added": 2})));
+    }
+
+    #[test]
+    fn an_ingress_keeps_the_clusters_default_class_but_not_one_that_we_withdraw() {
+        let kind = Kind::new("networking.k8s.io/v1", "Ingress", "ingresses");
+        let (live, wanted) = (json!({"spec": {"ingressClassName": "a"}}), json!({"spec": {"rules": [1]}}));
+        let class = |old: Record| merge(kind, &live, &wanted, &old, &[])["spec"]["ingressClassName"].clone();
+        assert_eq!((class(Record::default()), class(Record::of(&live))), (json!("a"), Value::Null));
     }
 
     #[test]
@@ -117,7 +133,7 @@ mod tests {
         let live = json!({"spec": {"type": "NodePort", "clusterIP": "x", "ports": [{"name": "a", "port": 1, "nodePort": 30000}]}});
         for (type_, node_port) in [("LoadBalancer", json!(30000)), ("ClusterIP", Value::Null)] {
             let wanted = json!({"spec": {"type": type_, "ports": [{"name": "a", "port": 2}]}});
-            let spec = &merge(kind, &live, &wanted, &Record::default(), &[], false)["spec"];
+            let spec = &merge(kind, &live, &wanted, &Record::default(), &[])["spec"];
             assert_eq!((&spec["clusterIP"], &spec["ports"][0]["nodePort"]), (&json!("x"), &node_port));
         }
     }

@@ -121,13 +121,25 @@ impl Children {
         removal.await.map_err(|cause| SyncError { kind, key, cause })
     }
 
+    /// Under `plan`, lists a child that the garbage collector would delete after its owner. Otherwise it does nothing.
+    pub async fn note_collected(&self, owner: &Identity, kind: Kind, name: &str) {
+        if let Some(child) = self.get(owner, kind, name).filter(|_| self.api.is_rehearsal()) {
+            self.api.explain(kind, &child.meta.key, || format!("it goes with {} {}", owner.kind, owner.key.name()));
+            // A read that fails is already on the plan's record.
+            let _ = self.api.delete(kind, &child.meta.key, Delete::uid(&child.meta.uid)).await;
+        }
+    }
+
     /// Call it once the owner is gone.
     pub fn forget(&self, owner: &Key) {
         self.memory.forget(owner);
     }
 
     fn cached(&self, kind: Kind, key: &Key) -> Option<Arc<Object>> {
-        self.caches.get(&kind)?.get(key)
+        match self.api.rehearsal().and_then(|rehearsal| rehearsal.staged(kind, key)) {
+            Some(planned) => planned.ok()?.map(Arc::new),
+            None => self.caches.get(&kind)?.get(key),
+        }
     }
 
     fn record(&self, kind: Kind, object: &Object) {

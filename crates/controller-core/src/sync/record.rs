@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::contains;
 use crate::text::sha256;
 
 /// The maps that we share with others, key by key.
@@ -15,6 +16,8 @@ pub(super) const SHARED_MAPS: [&[&str]; 4] = [
     &["spec", "template", "metadata", "annotations"],
 ];
 
+pub(super) const POD_SPEC: &[&str] = &["spec", "template", "spec"];
+
 /// The field manager of the Go controllers that we take over from.
 const PREDECESSOR: &str = "manager";
 
@@ -22,6 +25,15 @@ const PREDECESSOR: &str = "manager";
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Record {
     pub digest: String,
+    /// Of the pod spec alone. While that is the same, no other change is a reason to replace it and restart pods.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pod: String,
+    /// Of what a webhook made of that pod spec. Sent again, ours might come back as something else.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pod_as_stored: String,
+    /// Set if we rendered one. Otherwise the live one is the cluster's default, which is given on create only.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub ingress_class: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     labels: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -44,9 +56,12 @@ impl Record {
         if let Some(spec) = hashed.get_mut("spec").and_then(Value::as_object_mut) {
             spec.remove("replicas");
         }
-        let mut digest = sha256(serde_json::to_vec(&hashed).unwrap_or_default());
-        digest.truncate(32);
-        Self::new(digest, SHARED_MAPS.map(|path| keys(at(wanted, path)).cloned().collect()))
+        Self {
+            digest: digest(&hashed),
+            pod: Some(at(wanted, POD_SPEC)).filter(|pod| !pod.is_null()).map(digest).unwrap_or_default(),
+            ingress_class: wanted["spec"]["ingressClassName"].is_string(),
+            ..Self::of_keys(SHARED_MAPS.map(|path| keys(at(wanted, path)).cloned().collect()))
+        }
     }
 
     /// What the child carries. Without it, the keys that our predecessor set count as ours.
@@ -60,8 +75,20 @@ impl Record {
                     .filter_map(|key| key.strip_prefix("f:").map(str::to_owned))
                     .collect()
             };
-            Self::new(String::new(), SHARED_MAPS.map(theirs))
+            Self::of_keys(SHARED_MAPS.map(theirs))
         })
+    }
+
+    /// Whether the live pod spec is one that we sent, or what the server made of that, and `new` still wants it.
+    pub(super) fn keeps_pod(&self, new: &Self, wanted: &Value, live: &Value) -> bool {
+        let (wanted, live) = (at(wanted, POD_SPEC), at(live, POD_SPEC));
+        !new.pod.is_empty() && self.pod == new.pod && (contains(wanted, live) || self.pod_as_stored == digest(live))
+    }
+
+    /// Notes the live pod spec as the server's version of ours, if it is not plainly ours. Says whether that is news.
+    pub(super) fn accept_pod(&mut self, wanted: &Value, live: &Value) -> bool {
+        let (wanted, live) = (at(wanted, POD_SPEC), at(live, POD_SPEC));
+        !contains(wanted, live) && std::mem::replace(&mut self.pod_as_stored, digest(live)) != self.pod_as_stored
     }
 
     /// In the order of [`SHARED_MAPS`].
@@ -74,9 +101,15 @@ impl Record {
         *at_mut(child, &["metadata", "annotations", annotation]) = text.into();
     }
 
-    fn new(digest: String, [labels, annotations, pod_labels, pod_annotations]: [Vec<String>; 4]) -> Self {
-        Self { digest, labels, annotations, pod_labels, pod_annotations }
+    fn of_keys([labels, annotations, pod_labels, pod_annotations]: [Vec<String>; 4]) -> Self {
+        Self { labels, annotations, pod_labels, pod_annotations, ..Self::default() }
     }
+}
+
+fn digest(value: &Value) -> String {
+    let mut digest = sha256(serde_json::to_vec(value).unwrap_or_default());
+    digest.truncate(32);
+    digest
 }
 
 pub(super) fn at<'a>(value: &'a Value, path: &[&str]) -> &'a Value {
@@ -113,6 +146,18 @@ mod tests {
             r#"{{"digest":"{digest}","labels":["a"],"annotations":["b"],"podLabels":["c"],"podAnnotations":["d"]}}"#
         );
         assert_eq!(child["metadata"]["annotations"]["ours"], expected);
+    }
+
+    #[test]
+    fn the_stored_format_of_pods_and_ingresses_is_fixed() {
+        let child = |pod| json!({"spec": {"ingressClassName": "a", "template": {"spec": pod}}});
+        let mut record = Record::of(&child(1));
+        assert!(record.accept_pod(&child(1), &child(2)) && !record.accept_pod(&child(1), &child(2)));
+        let (pod, stored) = (&sha256("1")[..32], &sha256("2")[..32]);
+        assert_eq!(
+            json!(record),
+            json!({"digest": record.digest, "pod": pod, "podAsStored": stored, "ingressClass": true})
+        );
     }
 
     #[test]

@@ -74,11 +74,12 @@ impl Referenced {
         copy.get_or_try_init(fetch).await.cloned()
     }
 
-    /// What `user` refers to, as far as it has been fetched.
-    pub(crate) fn held_by(&self, user: &Key) -> Vec<Arc<Object>> {
+    /// What `user` refers to and may pass `test`: an object that is not fetched now cannot be ruled out.
+    pub(crate) fn candidates(&self, user: &Key, test: impl Fn(&Object) -> bool) -> Vec<Key> {
         let state = self.shared.state.lock();
+        let copy = |key: &Key| state.targets.get(key).and_then(|target| target.copy.get());
         let keys = state.by_user.get(user).into_iter().flatten();
-        keys.filter_map(|key| state.targets.get(key)?.copy.get()?.clone()).collect()
+        keys.filter(|key| copy(key).is_none_or(|copy| copy.as_deref().is_some_and(&test))).cloned().collect()
     }
 
     /// Keeps the reply to our own write, so that its echo costs no request.

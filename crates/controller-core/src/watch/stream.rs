@@ -136,9 +136,14 @@ impl Stream {
             Some(400 | 401) => format!("the API server refuses to list {subject}: {error}"),
             _ => format!("cannot watch {subject}, retrying: {error}"),
         };
-        let refused = matches!(error.code, Some(400 | 401 | 403 | 404));
+        let starting = matches!(*self.state.borrow(), State::Starting);
+        // Start-up does not wait for an optional kind that the server cannot list, as when its webhook is broken.
+        let refused = error.code.is_some_and(|code| matches!(code, 400 | 401 | 403 | 404) || (optional && starting));
+        if refused && optional {
+            self.api.read_failed(&error);
+        }
         // A required watch that is refused at start-up ends the process with this same message.
-        let fatal = refused && !optional && matches!(*self.state.borrow(), State::Starting);
+        let fatal = refused && !optional && starting;
         if *complaint != advice && !fatal {
             if optional && error.is_not_found() {
                 tracing::info!("the cluster does not serve {subject}; going on without, until it does");

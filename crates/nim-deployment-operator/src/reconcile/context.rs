@@ -47,7 +47,10 @@ impl Context {
     pub fn start(process: &Process, config: Config) -> Arc<Self> {
         let (api, scope) = (process.api(), &config.scope);
         let queue = Queue::new(process, "compoundainimdeployment", BACKOFF);
-        let servers = Cache::start(process, scope.resources(api::SERVER), wake(&queue, |key, _| vec![key.clone()]));
+        let changed = queue.clone();
+        let servers = Cache::start(process, scope.resources(api::SERVER), move |key, old: Option<&Resource>, new| {
+            changed.push_resource(key, old.map(|old| &old.object), new.map(|new| &new.object));
+        });
 
         let select = |find: fn(&Cache<Resource>, &Key) -> Vec<(Key, Arc<Resource>)>| {
             let servers = servers.clone();

@@ -180,6 +180,31 @@ async fn a_webhooks_version_of_a_child_is_accepted() {
 }
 
 #[tokio::test]
+async fn a_sidecar_injected_once_survives_a_restart_and_other_edits() {
+    let (cluster, mut operator) = started().await;
+    // It leaves a mark, and does not inject again where it finds one.
+    let inject = |deployment: &mut Value| {
+        let template = &mut deployment["spec"]["template"];
+        if template["metadata"]["annotations"]["injected"].is_null() {
+            template["metadata"]["annotations"]["injected"] = json!("yes");
+            template["spec"]["containers"].as_array_mut().unwrap().push(json!({"name": "mesh", "image": "mesh"}));
+        }
+    };
+    let _webhook = cluster.run_webhook("deployments", inject).await;
+    sync(&cluster, &[deployment("app")]).await;
+    let injected = cluster.get("Deployment", NS, "w").await["spec"]["template"].take();
+    assert_eq!(injected["spec"]["containers"][1]["name"], "mesh");
+    operator.assert_at_rest().await;
+
+    let mut edited = deployment("app");
+    edited["spec"]["strategy"] = json!({"type": "Recreate"});
+    sync(&cluster, &[edited]).await;
+    let spec = &cluster.get("Deployment", NS, "w").await["spec"];
+    assert_eq!((&spec["strategy"]["type"], &spec["template"]), (&json!("Recreate"), &injected));
+    operator.assert_at_rest().await;
+}
+
+#[tokio::test]
 async fn a_secrets_data_shows_in_no_annotation_log_or_status() {
     // "marker-1" and "marker-2" in base64, which both start like this.
     const ENCODED: &str = "bWFya2Vy";
