@@ -3,7 +3,7 @@
 mod report;
 mod step;
 
-use std::{collections::HashMap, process::ExitCode};
+use std::{collections::HashMap, process::ExitCode, sync::OnceLock};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
@@ -41,11 +41,17 @@ pub(crate) struct Rehearsal {
     staged: Mutex<HashMap<(Kind, Key), Option<Value>>>,
     /// Reads that failed. A pass takes those in its stride, but a plan that missed something must not pass for whole.
     blind_spots: Mutex<Vec<String>>,
+    /// Our own annotation, whose digests would drown the changes that matter.
+    bookkeeping: OnceLock<&'static str>,
 }
 
 impl Rehearsal {
     pub(crate) fn explain(&self, kind: Kind, key: &Key, why: String) {
         self.reasons.lock().insert((kind, key.clone()), why);
+    }
+
+    pub(crate) fn hide(&self, annotation: &'static str) {
+        self.bookkeeping.get_or_init(|| annotation);
     }
 
     pub(crate) fn read_failed(&self, error: &ApiError) {
@@ -108,7 +114,10 @@ impl Rehearsal {
         let gone = verb == Verb::Update && answer.meta.gone;
         if is_first_write || !gone {
             let verb = if gone { Verb::Delete } else { verb };
-            let step = Step::of(api, verb, kind, &key, (before.as_ref(), after.as_ref()), reason).await;
+            let mut step = Step::of(api, verb, kind, &key, (before.as_ref(), after.as_ref()), reason).await;
+            if let Some(annotation) = self.bookkeeping.get() {
+                step.leave_out(annotation);
+            }
             self.steps.lock().push(step);
         }
         self.staged.lock().insert(id, after.filter(|_| !gone));

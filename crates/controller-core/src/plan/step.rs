@@ -66,6 +66,16 @@ impl Step {
         Self { action: Action::Attempt, reason: Some(what), ..Self::nothing(kind, key) }
     }
 
+    pub(super) fn leave_out(&mut self, annotation: &str) {
+        let path = format!("metadata.annotations[{annotation:?}]");
+        self.changes.retain(|change| {
+            let only_it = |map: &Value| map.as_object().is_none_or(|map| map.keys().all(|key| key == annotation));
+            let whole_map =
+                change.path == "metadata.annotations" && change.before.is_null() && change.after.is_object();
+            change.path != path && !(whole_map && only_it(&change.after))
+        });
+    }
+
     pub(super) async fn of(
         api: &Api,
         verb: Verb,

@@ -72,6 +72,7 @@ impl Children {
             };
             (watch.kind, Cache::start(process, watch, on_change))
         };
+        process.api().rehearsal().inspect(|rehearsal| rehearsal.hide(policy.annotation));
         let caches = watches.into_iter().map(start).collect();
         Self { api: process.api().clone(), policy, caches, memory: Memory::default() }
     }
