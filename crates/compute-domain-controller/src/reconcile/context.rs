@@ -100,7 +100,12 @@ async fn claim_api(api: &Api) -> anyhow::Result<ClaimApi> {
 fn watch_domains(process: &Process, queue: &Queue<Arc<str>>) -> Cache<Domain> {
     let queue = queue.clone();
     Cache::start(process, Watch::new(DOMAIN), move |_: &Key, old: Option<&Domain>, new: Option<&Domain>| {
+        let nodes = |domain: &Domain| domain.object.field("status").get_mut("nodes").map(serde_json::Value::take);
         match (old, new) {
+            // Our own report, most likely.
+            (Some(old), Some(new)) if old.head == new.head && nodes(old) == nodes(new) => {
+                queue.push_unless_failing(Arc::from(&*new.head.uid));
+            }
             // Daemons that use no cliques each write the status.
             (Some(old), Some(new)) if old.head == new.head => schedule(&queue, &new.head.uid, GATHER),
             _ => old.into_iter().chain(new).for_each(|domain| schedule(&queue, &domain.head.uid, Duration::ZERO)),
