@@ -5,3 +5,4 @@ mod binder;
 mod compute_domain;
 mod controller_core;
 mod harness;
+mod preview;
