@@ -5,6 +5,8 @@ use serde::Deserialize;
 
 use super::{Metadata, OfDomain, Partial};
 use crate::api::CliqueDaemon;
+use crate::config::FeatureGates;
+use crate::render::GATES_VARIABLE;
 
 /// A Node on which a job of the domain runs, or is about to.
 #[derive(PartialEq)]
@@ -41,6 +43,8 @@ pub struct DaemonPod {
     /// `None` until the daemon has found out.
     pub clique: Option<Box<str>>,
     pub ready: bool,
+    /// Its own gates say that it registers in `status.nodes`, whatever its DaemonSet says by now.
+    pub without_cliques: bool,
 }
 
 impl DaemonPod {
@@ -62,6 +66,16 @@ impl Cached for DaemonPod {
         struct Spec {
             #[serde(rename = "nodeName")]
             node: Option<Box<str>>,
+            containers: Option<Vec<Container>>,
+        }
+        #[derive(Deserialize)]
+        struct Container {
+            env: Option<Vec<Variable>>,
+        }
+        #[derive(Deserialize)]
+        struct Variable {
+            name: String,
+            value: Option<String>,
         }
         #[derive(Default, Deserialize)]
         struct Status {
@@ -77,6 +91,8 @@ impl Cached for DaemonPod {
         }
         let Fields { metadata, spec, status } = serde_json::from_str(json)?;
         let created = metadata.created();
+        let mut variables = spec.containers.iter().flatten().flat_map(|container| container.env.iter().flatten());
+        let gates = variables.find(|variable| variable.name == GATES_VARIABLE).and_then(|gates| gates.value.as_deref());
         Ok(metadata.labels.domain.map(|domain| Self {
             domain,
             owner: meta.controller.as_ref().map(|controller| controller.uid.clone()),
@@ -85,6 +101,7 @@ impl Cached for DaemonPod {
             ip: status.ip,
             clique: metadata.labels.clique,
             ready: status.conditions.iter().flatten().any(|one| one.r#type == "Ready" && one.status == "True"),
+            without_cliques: gates.is_some_and(|gates| !FeatureGates::cliques_in(gates)),
         }))
     }
 

@@ -60,19 +60,16 @@ impl<'a> Hosts<'a> {
 
 /// What `status.nodes` should hold, sorted by name.
 pub fn nodes(mode: Mode, existing: &[DomainNode], cliques: &[Arc<Clique>], hosts: &Hosts) -> Vec<DomainNode> {
-    let registered: Vec<DomainNode> = match mode {
-        Mode::Cliques => {
-            let entries = cliques.iter().flat_map(|clique| &clique.daemons);
-            entries.filter(|entry| !hosts.is_stale(entry)).map(DomainNode::from).collect()
-        }
-        Mode::Status => {
-            let addresses: HashSet<_> =
-                hosts.all().filter(|pod| !pod.lacks_fabric()).filter_map(|pod| pod.ip.as_deref()).collect();
-            existing.iter().filter(|entry| addresses.contains(entry.ip_address.as_str())).cloned().collect()
-        }
-    };
+    let cliques = if mode == Mode::Cliques { cliques } else { &[] };
+    let copied = cliques.iter().flat_map(|clique| &clique.daemons).filter(|entry| !hosts.is_stale(entry));
+    // A DaemonSet made again under a job can have newer gates than the pods that it adopts. Those still find their
+    // peers in the status, so erasing their entries would break the job.
+    let writers = hosts.all().filter(|pod| !pod.lacks_fabric() && (mode == Mode::Status || pod.without_cliques));
+    let addresses: HashSet<_> = writers.filter_map(|pod| pod.ip.as_deref()).collect();
+    let kept = existing.iter().filter(|entry| addresses.contains(entry.ip_address.as_str()));
+
     let mut by_name = BTreeMap::new();
-    for entry in registered.into_iter().chain(hosts.all().filter_map(without_fabric)) {
+    for entry in copied.map(DomainNode::from).chain(kept.cloned()).chain(hosts.all().filter_map(without_fabric)) {
         if by_name.get(&entry.name).is_none_or(|other| hosts.rank(&entry) > hosts.rank(other)) {
             by_name.insert(entry.name.clone(), entry);
         }

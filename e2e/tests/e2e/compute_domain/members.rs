@@ -188,3 +188,20 @@ async fn a_status_too_large_to_store_is_explained_and_recovers() {
     domain.register(DRIVER, "b", &[]).await;
     assert_eq!(items(&domain.wait_ready("DaemonsReady").await["status"]["nodes"]).len(), 1);
 }
+
+#[tokio::test]
+async fn daemons_without_cliques_keep_their_entries_when_a_daemon_set_with_cliques_adopts_them() {
+    let (cluster, mut controller) = start_with(|launch| launch.arg("--feature-gates=ComputeDomainCliques=false")).await;
+    let domain = Domain::set_up(&cluster, 1).await;
+    let entries = [entry(&domain.join("node-1", None).await, "a", 0, "Ready")];
+    controller.terminate().await;
+    cluster.patch_status("ComputeDomain", TEAM, "job", &json!({"nodes": [as_node(&entries[0])]})).await;
+    set_finalizers(&cluster, &domain.daemon_set().await, &[]).await;
+    cluster.delete_with("DaemonSet", DRIVER, &domain.daemons, &json!({"propagationPolicy": "Orphan"})).await;
+    cluster.wait_gone("DaemonSet", DRIVER, &domain.daemons).await;
+
+    controller.set_args(&[]);
+    controller.start().await;
+    domain.wait_ready("DaemonsReady").await;
+    domain.wait_nodes(&entries).await;
+}
