@@ -73,6 +73,7 @@ fn embedded_lists_and_objects_merge_as_in_kubernetes() {
 fn embedded_fields_have_their_defaults_and_limits() {
     assert_eq!(at("sidecar.ports.*.protocol")["default"], "TCP");
     assert_eq!(at("env.*.valueFrom.configMapKeyRef.name")["default"], "");
+    assert_eq!(at("env.*.valueFrom.configMapKeyRef")["required"], json!(["key"]));
     assert_eq!(at("env.*.name").get("default"), None);
     assert_eq!(at("conditions.*.message")["maxLength"], 32768);
     assert_eq!(at("allocation.devices.config.*.opaque.parameters")["x-kubernetes-preserve-unknown-fields"], true);

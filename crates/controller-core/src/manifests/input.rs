@@ -90,6 +90,8 @@ fn admit_referred(object: &mut Value, namespace: &str, check: &mut Check) {
     let Some(fields) = object.as_object_mut() else { return };
     admit_metadata(fields, namespace, check);
     let is_secret = fields.get("kind").is_some_and(|kind| kind == "Secret");
+    // In a GitOps repository a Secret is often encrypted by SOPS. Its ciphertext stands in for the value.
+    let encrypted = fields.contains_key("sops");
     let mut data = Map::new();
     // These faults never show the value.
     for field in ["data", "stringData"] {
@@ -107,7 +109,7 @@ fn admit_referred(object: &mut Value, namespace: &str, check: &mut Check) {
             let stored = match (is_secret, field) {
                 (false, "data") => text.into(),
                 (false, _) => return check.fault(field, "unknown field; did you mean \"data\"?"),
-                (true, "data") => text.replace(['\r', '\n'], ""),
+                (true, "data") if !encrypted => text.replace(['\r', '\n'], ""),
                 (true, _) => STANDARD.encode(text),
             };
             if is_secret && STANDARD.decode(&stored).is_err() {

@@ -165,6 +165,12 @@ fn secret_data_is_shown_only_on_request() {
 }
 
 #[test]
+fn a_secret_encrypted_by_sops_is_no_fault() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: web}\ndata: {password: 'ENC[x]'}\nsops: {}\n";
+    assert_eq!(rendered(format!("{APP}---\n{secret}"))[1]["data"], json!({"password": "RU5DW3hd"}));
+}
+
+#[test]
 fn the_order_of_the_input_does_not_show_and_each_object_has_its_own_uid() {
     let other = APP.replace("web", "api");
     let both = rendered(format!("{APP}---\n{other}"));
