@@ -10,6 +10,8 @@ mod lint;
 mod parity;
 mod test;
 
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// Each is the name of a crate, of its binary, and of its folders under `crds/` and `deploy/`.
@@ -36,8 +38,18 @@ enum Task {
 }
 
 #[tokio::main]
-async fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+async fn main() -> ExitCode {
+    match run(Task::parse()).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn run(task: Task) -> anyhow::Result<()> {
+    match task {
         Task::Demo(args) => demo::run(args).await,
         Task::Test(args) => test::run(args),
         Task::Bench(args) => bench::run(args).await,
