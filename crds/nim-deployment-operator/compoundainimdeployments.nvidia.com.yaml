@@ -426,7 +426,6 @@ spec:
                               type: boolean
                           required:
                           - key
-                          - name
                           type: object
                           x-kubernetes-map-type: atomic
                         fieldRef:
@@ -483,7 +482,6 @@ spec:
                               type: boolean
                           required:
                           - key
-                          - name
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
@@ -994,7 +992,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   fieldRef:
@@ -1051,7 +1048,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                 type: object
@@ -1072,8 +1068,6 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
                                 x-kubernetes-map-type: atomic
                               prefix:
@@ -1085,8 +1079,6 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
                                 x-kubernetes-map-type: atomic
                             type: object
@@ -1696,8 +1688,6 @@ spec:
                         name:
                           default: ''
                           type: string
-                      required:
-                      - name
                       type: object
                       x-kubernetes-map-type: atomic
                     type: array
@@ -1735,7 +1725,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   fieldRef:
@@ -1792,7 +1781,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                 type: object
@@ -1813,8 +1801,6 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
                                 x-kubernetes-map-type: atomic
                               prefix:
@@ -1826,8 +1812,6 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
                                 x-kubernetes-map-type: atomic
                             type: object
@@ -3036,8 +3020,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             user:
@@ -3056,8 +3038,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             volumeID:
@@ -3091,8 +3071,6 @@ spec:
                               type: string
                             optional:
                               type: boolean
-                          required:
-                          - name
                           type: object
                           x-kubernetes-map-type: atomic
                         csi:
@@ -3106,8 +3084,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             readOnly:
@@ -3328,8 +3304,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                           required:
@@ -3425,8 +3399,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             targetPortal:
@@ -3549,8 +3521,6 @@ spec:
                                         type: string
                                       optional:
                                         type: boolean
-                                    required:
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   downwardAPI:
@@ -3637,8 +3607,6 @@ spec:
                                         type: string
                                       optional:
                                         type: boolean
-                                    required:
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   serviceAccountToken:
@@ -3699,8 +3667,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             user:
@@ -3726,8 +3692,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             sslEnabled:
@@ -3783,8 +3747,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             volumeName:
@@ -4028,8 +3990,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             user:
@@ -4048,8 +4008,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             volumeID:
@@ -4083,8 +4041,6 @@ spec:
                               type: string
                             optional:
                               type: boolean
-                          required:
-                          - name
                           type: object
                           x-kubernetes-map-type: atomic
                         csi:
@@ -4098,8 +4054,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             readOnly:
@@ -4320,8 +4274,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                           required:
@@ -4417,8 +4369,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             targetPortal:
@@ -4542,8 +4492,6 @@ spec:
                                         type: string
                                       optional:
                                         type: boolean
-                                    required:
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   downwardAPI:
@@ -4630,8 +4578,6 @@ spec:
                                         type: string
                                       optional:
                                         type: boolean
-                                    required:
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   serviceAccountToken:
@@ -4692,8 +4638,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             user:
@@ -4722,8 +4666,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             sslEnabled:
@@ -4779,8 +4721,6 @@ spec:
                                 name:
                                   default: ''
                                   type: string
-                              required:
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             volumeName:
@@ -4832,7 +4772,6 @@ spec:
                                   type: boolean
                               required:
                               - key
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                             fieldRef:
@@ -4889,7 +4828,6 @@ spec:
                                   type: boolean
                               required:
                               - key
-                              - name
                               type: object
                               x-kubernetes-map-type: atomic
                           type: object

@@ -77,8 +77,6 @@ spec:
                           type: string
                         optional:
                           type: boolean
-                      required:
-                      - name
                       type: object
                       x-kubernetes-map-type: atomic
                     prefix:
@@ -90,8 +88,6 @@ spec:
                           type: string
                         optional:
                           type: boolean
-                      required:
-                      - name
                       type: object
                       x-kubernetes-map-type: atomic
                   type: object
@@ -158,7 +154,6 @@ spec:
                               type: boolean
                           required:
                           - key
-                          - name
                           type: object
                           x-kubernetes-map-type: atomic
                         fieldRef:
@@ -215,7 +210,6 @@ spec:
                               type: boolean
                           required:
                           - key
-                          - name
                           type: object
                           x-kubernetes-map-type: atomic
                       type: object
@@ -714,7 +708,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                   fieldRef:
@@ -771,7 +764,6 @@ spec:
                                         type: boolean
                                     required:
                                     - key
-                                    - name
                                     type: object
                                     x-kubernetes-map-type: atomic
                                 type: object
@@ -792,8 +784,6 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
                                 x-kubernetes-map-type: atomic
                               prefix:
@@ -805,8 +795,6 @@ spec:
                                     type: string
                                   optional:
                                     type: boolean
-                                required:
-                                - name
                                 type: object
                                 x-kubernetes-map-type: atomic
                             type: object

@@ -43,8 +43,6 @@ spec:
                     name:
                       default: ''
                       type: string
-                  required:
-                  - name
                   type: object
                   x-kubernetes-map-type: atomic
                 type: array

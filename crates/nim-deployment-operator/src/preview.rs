@@ -46,7 +46,8 @@ fn children(object: &Value, input: &Input, config: &Config) -> Result<Vec<Value>
     let workload = render::workload(&server)?;
     let claim_exists =
         server.claim_name().and_then(|name| input.get("PersistentVolumeClaim", namespace, name)).is_some();
-    let children = (workload.claim.iter().filter(|_| !claim_exists).map(Child::new))
+    let claim = if claim_exists { None } else { render::claim(&server)? };
+    let children = (claim.iter().map(Child::new))
         .chain(workload.config_maps.iter().map(Child::new))
         .chain(workload.deployments.iter().map(Child::new))
         .chain(workload.autoscaler.iter().map(Child::new))

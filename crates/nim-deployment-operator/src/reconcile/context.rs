@@ -52,13 +52,11 @@ impl Context {
             changed.push_resource(key, old.map(|old| &old.object), new.map(|new| &new.object));
         });
 
-        let select = |find: fn(&Cache<Resource>, &Key) -> Vec<(Key, Arc<Resource>)>| {
-            let servers = servers.clone();
-            move |key: &Key| find(&servers, key).into_iter().map(|(key, _)| key).collect::<Vec<_>>()
-        };
-        let of_nim = select(|servers, nim| servers.indexed(&nim.to_string()));
+        let keys = |found: Vec<(Key, _)>| found.into_iter().map(|(key, _)| key).collect::<Vec<_>>();
+        let (by_nim, by_namespace) = (servers.clone(), servers.clone());
+        let of_nim = move |nim: &Key| keys(by_nim.indexed(&nim.to_string()));
         let of_request = of_nim.clone();
-        let of_account = select(|servers, account| servers.in_namespace(account.namespace()));
+        let of_account = move |account: &Key| keys(by_namespace.in_namespace(account.namespace()));
         let accounts = scope.related(Kind::of::<ServiceAccount>()).labels("yatai.ai/bento-deployment-pod=true");
 
         let [ingress, virtual_service, http_route] = RouteKind::ALL.map(RouteKind::kind);

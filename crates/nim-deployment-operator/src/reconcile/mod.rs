@@ -103,7 +103,7 @@ impl Pass<'_> {
             route => route,
         };
 
-        self.changes.claim(&server, &workload).await?;
+        self.changes.claim(&server).await?;
         let identity = self.store_identity(&server, worker).await;
         self.changes.workload(&server, &workload, &identity).await?;
         let published = async { self.changes.route(route?).await }.await;

@@ -35,24 +35,27 @@ impl<'a> Changes<'a> {
         &self.done
     }
 
-    pub async fn claim(&mut self, server: &Server<'_>, workload: &Workload) -> Result<(), Failure> {
+    /// An existing claim is used as it is, so the fields that describe a new one matter only while it is missing.
+    pub async fn claim(&mut self, server: &Server<'_>) -> Result<(), Failure> {
         let Self { context: Context { claims, .. }, owner, .. } = *self;
-        let created = workload.claim.as_ref().and(server.claim_name());
-        for name in claims.let_go(owner, created).await.map_err(fault::not_synced)? {
+        let missing = match server.claim_name() {
+            Some(name) => claims.find(owner, name).await.map_err(fault::not_synced)?.is_none().then_some(name),
+            None => {
+                claims.forget(&owner.key);
+                None
+            }
+        };
+        let new = if missing.is_some() { render::claim(server)? } else { None };
+
+        let still_ours = server.claim_name().filter(|_| server.spec.pvc.as_ref().is_some_and(|pvc| pvc.create));
+        for name in claims.let_go(owner, still_ours).await.map_err(fault::not_synced)? {
             self.done.push(("Updated", format!("Released {CLAIM} {name}, which will outlive this object")));
         }
-        match (&workload.claim, server.claim_name()) {
-            (Some(claim), _) => _ = self.note(CLAIM, claims.create(owner, &Child::new(claim)).await)?,
-            (None, Some(name)) => {
-                claims
-                    .find(owner, name)
-                    .await
-                    .map_err(fault::not_synced)?
-                    .ok_or_else(|| fault::claim_not_found(name))?;
-            }
-            (None, None) => claims.forget(&owner.key),
+        match (new, missing) {
+            (Some(claim), _) => self.note(CLAIM, claims.create(owner, &Child::new(&claim)).await).map(drop),
+            (None, Some(name)) => Err(fault::claim_not_found(name)),
+            (None, None) => Ok(()),
         }
-        Ok(())
     }
 
     /// Stops at the first failure: an autoscaler or Service must not come to act on a stranger's Deployment.

@@ -9,6 +9,7 @@ use k8s_openapi::api::core::v1::{
 use super::{Server, envoy, metadata, names, or, resources, text};
 use crate::fault;
 
+/// The claim to create, for when the named one is missing. `None` unless the spec asks for that.
 pub fn claim(server: &Server) -> Result<Option<PersistentVolumeClaim>, Failure> {
     let Some((pvc, name)) = server.spec.pvc.as_ref().filter(|pvc| pvc.create).zip(server.claim_name()) else {
         return Ok(None);

@@ -27,19 +27,18 @@ pub mod tests;
 use controller_core::Failure;
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
-use k8s_openapi::api::core::v1::{ConfigMap, PersistentVolumeClaim, Service};
+use k8s_openapi::api::core::v1::{ConfigMap, Service};
 
 pub use autoscaler::ReplicaRange;
+pub use claim::claim;
 pub use deployment::deployment;
 pub use env::StoreIdentity;
 pub use metadata::{OWNER_LABEL, pod_selector};
 pub use server::{Inputs, Server, Switch, Track};
 
-/// Every child but the route, in the order in which they are applied.
+/// Every child but the claim and the route, in the order in which they are applied.
 #[derive(Debug)]
 pub struct Workload {
-    /// The claim to create if it is missing.
-    pub claim: Option<PersistentVolumeClaim>,
     pub config_maps: Vec<ConfigMap>,
     pub deployments: Vec<Deployment>,
     pub autoscaler: Option<HorizontalPodAutoscaler>,
@@ -49,7 +48,6 @@ pub struct Workload {
 pub fn workload(server: &Server) -> Result<Workload, Failure> {
     let tracks = server.tracks().iter().copied();
     let workload = Workload {
-        claim: claim::claim(server)?,
         config_maps: tracks.clone().filter(|_| !server.is_generic()).map(|it| envoy::config_map(server, it)).collect(),
         deployments: tracks.map(|track| deployment(server, track)).collect::<Result<_, _>>()?,
         autoscaler: autoscaler::autoscaler(server),

@@ -59,7 +59,8 @@ fn spec(server: &Server, track: Track) -> Result<PodSpec, Failure> {
         resource_claims: list(extra.resource_claims),
         security_context: extra.security_context.map(|context| *context),
         termination_grace_period_seconds: extra.termination_grace_period_seconds,
-        share_process_namespace: debugged.then_some(true),
+        // Kubernetes refuses it beside hostPID, with which the debugger sees the server's processes anyway.
+        share_process_namespace: (debugged && !server.is_on(Switch::HostPid)).then_some(true),
         host_ipc: server.is_on(Switch::HostIpc).then_some(true),
         host_network: server.is_on(Switch::HostNetwork).then_some(true),
         host_pid: server.is_on(Switch::HostPid).then_some(true),

@@ -86,8 +86,9 @@ fn exporter_env(server: &Server, exporter: &MonitorExporter) -> Vec<EnvVar> {
         literal("FLUENTBIT_HTTP_PORT", server.ports.exporter_health),
         literal("FLUENTBIT_OUTPUT", &exporter.output),
     ];
-    let mut seen = HashSet::new();
-    env.extend(structured.chain(plain).filter(|option| seen.insert(option.name.clone())));
+    env.extend(structured);
+    let mut seen: HashSet<_> = env.iter().map(|option| option.name.clone()).collect();
+    env.extend(plain.filter(|option| seen.insert(option.name.clone())));
     env
 }
 

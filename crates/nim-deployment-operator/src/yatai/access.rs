@@ -98,7 +98,10 @@ impl Access {
             return Ok(known.clone());
         }
         let object = match self.api.get(Kind::of::<Secret>(), &key).await {
-            Err(error) if error.is_forbidden() => None,
+            Err(error) if error.is_forbidden() => {
+                tracing::debug!("going on as if Secret {key} did not exist: {error}");
+                None
+            }
             reply => reply.with_context(|| format!("cannot read Secret {key}"))?,
         };
         let data = object.map(|secret| Arc::new(text_entries(&secret.field("data"))));

@@ -69,7 +69,7 @@ fn claims_and_autoscalers_get_defaults_that_the_api_server_accepts() {
     );
     let workload = case.workload();
     let expected = json!({"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}});
-    assert_eq!(json!(workload.claim)["spec"], expected);
+    assert_eq!(json!(case.try_claim().unwrap())["spec"], expected);
     assert_eq!(case.main()["volumeMounts"][1], json!({"name": "chat", "mountPath": "/pvc"}));
     let autoscaler = json!(workload.autoscaler)["spec"].take();
     assert_eq!([&autoscaler["minReplicas"], &autoscaler["maxReplicas"]], [3, 3]);
@@ -80,7 +80,7 @@ fn a_claim_whose_name_cannot_name_a_volume_is_mounted_as_pvc() {
     for claim in ["models.v2", "shared-memory"] {
         let case = Case::new(json!({"pvc": {"name": claim}}));
         assert_eq!(case.pod()["volumes"][1], json!({"name": "pvc", "persistentVolumeClaim": {"claimName": claim}}));
-        assert!(case.workload().claim.is_none());
+        assert_eq!(case.try_claim(), Ok(None));
     }
 }
 
@@ -136,4 +136,10 @@ fn extra_pod_fields_are_copied_and_lists_are_appended_in_order() {
     assert_eq!(names(&pod["volumes"]), ["shared-memory", "chat", "envoy-config", "monitor-exporter-0", "cache"]);
     assert_eq!(names(&pod["imagePullSecrets"]), ["pull", "more"]);
     assert_eq!(pod["containers"][0]["resources"]["claims"], claims);
+}
+
+#[test]
+fn a_debugger_in_the_nodes_process_namespace_does_not_ask_for_the_pods() {
+    let pod = Case::new(json!({})).privileges_allowed().on(Switch::Debug).on(Switch::HostPid).pod();
+    assert_eq!(json!([pod["hostPID"], pod["shareProcessNamespace"]]), json!([true, null]));
 }

@@ -8,6 +8,7 @@ mod routes;
 mod snapshots;
 
 use controller_core::{Failure, Key};
+use k8s_openapi::api::core::v1::PersistentVolumeClaim;
 use serde_json::{Value, json};
 
 use super::route::{self, Network};
@@ -90,13 +91,17 @@ impl Case {
         workload(&self.server()?)
     }
 
+    fn try_claim(&self) -> Result<Option<PersistentVolumeClaim>, Failure> {
+        super::claim(&self.server()?)
+    }
+
     fn try_route(&self) -> Result<Option<Value>, Failure> {
         let network = Network { key: &Key::new("system", "network"), data: Ok(&self.network) };
         Ok(route::route(&self.server()?, &network, self.live_host)?.map(|route| route.body))
     }
 
     fn failure(&self) -> Failure {
-        self.try_workload().and_then(|_| self.try_route()).unwrap_err()
+        self.try_workload().and(self.try_claim()).and(self.try_route()).unwrap_err()
     }
 
     fn workload(&self) -> Workload {

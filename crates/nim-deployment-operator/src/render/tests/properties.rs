@@ -88,7 +88,7 @@ proptest! {
         ];
         let case = Case::new(parts.into_iter().map(|part| fields[part].clone()).collect())
             .with(|case| case.nim.as_mut().unwrap().tag = format!("{a}:{b}"));
-        let render = || case.try_workload().and_then(|workload| Ok(format!("{workload:?} {:?}", case.try_route()?)));
+        let render = || Ok::<_, Failure>(format!("{:?}", (case.try_workload()?, case.try_claim()?, case.try_route()?)));
         match render() {
             Ok(children) => prop_assert_eq!(Ok(children), render()),
             Err(failure) => {
