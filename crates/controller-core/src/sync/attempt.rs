@@ -111,8 +111,8 @@ impl Attempt<'_> {
         let reply = children.api.update(kind, &body).await?;
         tracing::info!("updated {kind} {}: {why}", self.key);
         self.note = note;
-        // An update that a webhook undid whole leaves the version as it was, and is nothing to report.
-        let changed = reply.meta.version != object.meta.version || children.api.is_rehearsal();
+        // An update that a webhook undid whole is nothing to report.
+        let changed = content(reply.value()) != content(live) || children.api.is_rehearsal();
         Ok(self.written(if changed { Outcome::Updated } else { Outcome::Unchanged }, &wanted, reply).await)
     }
 
@@ -168,6 +168,14 @@ impl Attempt<'_> {
         }
         None
     }
+}
+
+/// Without what the server may change although it stores the same object again.
+fn content(mut object: Value) -> Value {
+    for field in ["managedFields", "resourceVersion"] {
+        *at_mut(&mut object, &["metadata", field]) = Value::Null;
+    }
+    object
 }
 
 /// Items of a list come without `apiVersion` and `kind`, and `status` is not ours.
