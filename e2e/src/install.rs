@@ -53,6 +53,19 @@ pub fn helm() -> Result<PathBuf> {
 
 /// Installs conda-forge packages under `name`, unless that was done before, and returns their `bin` folder.
 pub fn packages(name: &str, specs: &[&str]) -> Result<PathBuf> {
+    once(name, specs, |installer, cache, prefix| installer.install(cache, prefix, specs))
+}
+
+/// The `python` of a virtual environment of this name, with these wheels from PyPI.
+pub fn python(name: &str, requirements: &[&str]) -> Result<PathBuf> {
+    let install = |installer: &Installer, _: &Path, prefix: &Path| {
+        writeln!(std::io::stderr(), "Installing {} into {} (once)", requirements.join(" "), prefix.display())?;
+        installer.venv(prefix, requirements)
+    };
+    Ok(once(name, requirements, install)?.join("python"))
+}
+
+fn once(name: &str, specs: &[&str], install: impl Fn(&Installer, &Path, &Path) -> Result<()>) -> Result<PathBuf> {
     let cache = cache_folder()?;
     let prefix = cache.join(name);
     let done = prefix.join(".installed");
@@ -63,7 +76,7 @@ pub fn packages(name: &str, specs: &[&str]) -> Result<PathBuf> {
             // An interrupted install may have left half a folder.
             let _ = fs::remove_dir_all(&prefix);
             let installer = Installer { name, log: cache.join("install.log"), started: Instant::now() };
-            installer.install(&cache, &prefix, specs).with_context(|| format!("cannot install {name}"))?;
+            install(&installer, &cache, &prefix).with_context(|| format!("cannot install {name}"))?;
             fs::write(done, specs.join("\n"))?;
         }
     }
@@ -107,10 +120,15 @@ impl Installer<'_> {
             ensure!(on_path("python3"), "this needs one of micromamba, mamba, conda, pixi or python3 on the PATH");
             let venv = cache.join("rattler-venv");
             let python = venv.join("bin/python");
-            self.run(Command::new("python3").args(["-m", "venv"]).arg(&venv))?;
-            self.run(Command::new(&python).args(["-m", "pip", "install", "--only-binary", ":all:", RATTLER]))?;
+            self.venv(&venv, &[RATTLER])?;
             self.run(Command::new(&python).args(["-c", RATTLER_SCRIPT]).arg(prefix).args(specs))
         }
+    }
+
+    fn venv(&self, folder: &Path, requirements: &[&str]) -> Result<()> {
+        self.run(Command::new("python3").args(["-m", "venv"]).arg(folder))?;
+        let pip = ["-m", "pip", "install", "--only-binary", ":all:"];
+        self.run(Command::new(folder.join("bin/python")).args(pip).args(requirements))
     }
 
     fn run(&self, command: &mut Command) -> Result<()> {
