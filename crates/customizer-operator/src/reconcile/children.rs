@@ -2,9 +2,9 @@
 
 use controller_core::{
     Failure, Identity, Kind,
-    sync::{Applied, Child, SyncError},
+    sync::{Applied, Cause, Child, SyncError},
 };
-use futures::{FutureExt, future::BoxFuture, join};
+use futures::{future::BoxFuture, join};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 
@@ -26,6 +26,8 @@ pub(super) struct Pass<'a> {
     pub context: &'a Context,
     pub owner: &'a Identity,
     pub customizer: &'a Customizer,
+    /// This pass has written to the resource, so its copy is known to be current.
+    pub confirmed: bool,
 }
 
 impl Pass<'_> {
@@ -93,7 +95,9 @@ impl Pass<'_> {
     async fn claim(&self) -> Outcome {
         let claims = &self.context.claims;
         if claims.find(self.owner, &claim::name(self.customizer)).await.map_err(failure)?.is_none() {
-            claims.create(self.owner, &claim::render(self.customizer)?).await.map_err(failure)?;
+            let wanted = claim::render(self.customizer)?;
+            self.confirm_owner(claim::KIND).await?;
+            claims.create(self.owner, &wanted).await.map_err(failure)?;
         }
         Ok(())
     }
@@ -139,8 +143,26 @@ impl Pass<'_> {
         kind: Kind,
         render: &'a (dyn Fn(Option<&Value>) -> Child + Sync),
     ) -> BoxFuture<'a, Outcome<Applied>> {
-        let applied = self.context.children.apply_with(self.owner, kind, self.customizer.name(), render);
-        applied.map(|applied| applied.map_err(failure)).boxed()
+        let (children, name) = (&self.context.children, self.customizer.name());
+        Box::pin(async move {
+            if children.get(self.owner, kind, name).is_none() {
+                self.confirm_owner(kind).await?;
+            }
+            children.apply_with(self.owner, kind, name, render).await.map_err(failure)
+        })
+    }
+
+    /// A child may be missing because the garbage collector knows of a deletion that our cache does not show yet.
+    async fn confirm_owner(&self, child: Kind) -> Outcome {
+        if self.confirmed {
+            return Ok(());
+        }
+        let cause = match self.context.api.get(self.owner.kind, &self.owner.key).await {
+            Ok(Some(live)) if live.meta.uid == self.owner.uid && !live.meta.deleting => return Ok(()),
+            Ok(_) => Cause::StaleOwner,
+            Err(error) => Cause::Api(error),
+        };
+        Err(failure(SyncError { kind: child, key: self.owner.key.clone(), cause }))
     }
 
     async fn remove(&self, kind: Kind) -> Outcome {

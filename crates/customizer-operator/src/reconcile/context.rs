@@ -62,7 +62,9 @@ impl Context {
         ]);
         let changed = queue.clone();
         Self {
-            resources: Cache::start(process, shard.resources(api::KIND), move |key, old, new| changed.push_resource(key, old, new)),
+            resources: Cache::start(process, shard.resources(api::KIND), move |key, old, new| {
+                changed.push_resource(key, old, new)
+            }),
             api: process.api().clone(),
             events: Events::new(process.api(), "nemo-customizer-service-controller"),
             children: Children::start(process, POLICY, children, queue),

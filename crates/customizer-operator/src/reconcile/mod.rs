@@ -30,13 +30,15 @@ pub async fn reconcile(context: Arc<Context>, key: Key) -> Next {
 }
 
 async fn converge(context: &Context, mut resource: Arc<Object>) -> Result<Next, ApiError> {
-    if let Some(reply) = finalizers::add(&context.api, KIND, &resource, FINALIZER).await? {
+    let reply = finalizers::add(&context.api, KIND, &resource, FINALIZER).await?;
+    let confirmed = reply.is_some();
+    if let Some(reply) = reply {
         context.resources.record(&reply);
         resource = Arc::new(reply);
     }
     let owner = Identity::new(KIND, &resource.meta);
     let failures = match Customizer::read(&resource, &context.operator_version) {
-        Ok(customizer) => Pass { context, owner: &owner, customizer: &customizer }.sync().await,
+        Ok(customizer) => Pass { context, owner: &owner, customizer: &customizer, confirmed }.sync().await,
         Err(failure) => vec![failure],
     };
     report(context, &owner, &resource, failures.first()).await?;
@@ -53,7 +55,8 @@ async fn finalize(context: &Context, resource: &Object) -> Result<Next, ApiError
     }
     let owner = Identity::new(KIND, &resource.meta);
     if let Ok(customizer) = Customizer::read(resource, &context.operator_version)
-        && let Err(failure) = (Pass { context, owner: &owner, customizer: &customizer }).let_go_of_claims().await
+        && let Err(failure) =
+            (Pass { context, owner: &owner, customizer: &customizer, confirmed: false }).let_go_of_claims().await
     {
         report(context, &owner, resource, Some(&failure)).await?;
         return Ok(Next::Retry);
