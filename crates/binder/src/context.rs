@@ -1,6 +1,7 @@
 //! The caches and the state that all passes share.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use anyhow::{Context as _, Result};
 use controller_core::{Api, Backoff, Cache, Cached, Events, Key, Kind, Object, Process, Watch};
@@ -31,6 +32,8 @@ pub(crate) struct Context {
     pub plugins: Vec<Box<dyn Plugin>>,
     pub triggers: Arc<Triggers>,
     pub groups: Arc<Groups>,
+    /// When this replica won the lease, if there is one.
+    pub elected: OnceLock<Instant>,
 
     pub requests: Cache<Request>,
     /// The pods of our scheduler.
@@ -74,6 +77,7 @@ impl Context {
             api: process.api().clone(),
             events: Events::new(process.api(), names::COMPONENT),
             repeats: Repeats::default(),
+            elected: OnceLock::new(),
             metrics: Metrics::register(process, reservations.clone())?,
             plugins: plugins::build(&flags.plugins, process),
             groups,

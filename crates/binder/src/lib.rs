@@ -28,6 +28,7 @@ mod triggers;
 mod view;
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::Result;
 use clap::Parser;
@@ -53,6 +54,9 @@ async fn run(flags: Flags) -> Result<ExitCode> {
     let ctx = Context::start(&process, &flags)?;
     let (triggers, workers) = (&ctx.triggers, flags.max_concurrent_reconciles);
     let work = async {
+        if flags.leader_elect {
+            ctx.elected.get_or_init(Instant::now);
+        }
         // No step relies on having seen a change: whatever happened before our turn is found here.
         for key in reservation::known_groups(&ctx) {
             triggers.review_with_eviction(key);

@@ -39,11 +39,17 @@ impl Attempt {
         Ok(())
     }
 
-    /// After a wait the caches' word is not enough: the scheduler may have given the capacity to others.
+    /// For a request that is not fresh from the watch, the cache's word is not enough: it may have been closed or
+    /// deleted, and the scheduler may have given its capacity to others.
     pub(super) async fn confirm_wanted(&self) -> Result<()> {
-        if self.waited {
-            let now = self.ctx.read(&self.ctx.requests, &self.request.id.key()).await?;
-            ensure!(now.is_some_and(|now| now.id.uid == self.request.id.uid && now.open.is_some()), Withdrawn);
+        let (ctx, id) = (&self.ctx, &self.request.id);
+        let inherited = ctx.elected.get().is_some_and(|elected| self.open.seen < *elected);
+        if self.waited || inherited || self.open.status.failed_attempts.is_some() {
+            let now = ctx.read(&ctx.requests, &id.key()).await?.filter(|now| now.id.uid == id.uid);
+            if now.is_none() {
+                ctx.requests.record_deleted(&id.key(), &id.uid);
+            }
+            ensure!(now.is_some_and(|now| now.open.is_some()), Withdrawn);
         }
         self.check_wanted()
     }

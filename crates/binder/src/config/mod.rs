@@ -63,7 +63,7 @@ pub(crate) struct Flags {
     burst: u32,
     /// Work only while holding the Lease 2ad35f9c.kai.scheduler in the binder's own namespace
     #[arg(long, global = true, switch = false)]
-    leader_elect: bool,
+    pub leader_elect: bool,
     /// Address of /metrics; 0 turns it off
     #[arg(long, global = true, value_name = "ADDRESS", default_value = ":8080")]
     metrics_bind_address: String,

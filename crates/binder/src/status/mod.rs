@@ -54,7 +54,7 @@ pub(crate) async fn report(ctx: &Context, request: &Request, open: &Open, outcom
             postpone(ctx, request, BETWEEN_ATTEMPTS.delay(earlier as u32));
         }
         Outcome::Abandoned => {
-            tracing::info!("stopped: the request or its pod was deleted");
+            tracing::info!("stopped: the request was withdrawn or its pod deleted");
             ctx.metrics.ended("abandoned", "deleted");
             postpone(ctx, request, COLLECTION_TIME);
         }

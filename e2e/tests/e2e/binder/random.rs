@@ -83,6 +83,7 @@ async fn reservations_stay_true_to_their_sharers_through_churn_and_crashes() {
     let evictions = binder.proxy().matching(&Match::new("delete", "pods").namespace(TEAM));
     assert!(evictions.is_empty(), "seed {seed}: {evictions:?}");
     let (binds, releases) = replay(&pods.changes(), &config_maps.changes());
+    println!("seed {seed}: {binds} binds, {releases} releases");
     assert!(binds >= 15 && releases >= 5, "seed {seed} proves little: {binds} binds, {releases} releases");
 }
 
