@@ -188,6 +188,15 @@ impl Cluster {
         &self.plane().credentials.authority_pem
     }
 
+    /// Makes a Service look as if it was created at `time`, which no request can do.
+    pub async fn backdate_service(&self, service: &Value, time: &str) {
+        let mut service = service.clone();
+        service["metadata"]["creationTimestamp"] = time.into();
+        service["metadata"]["resourceVersion"].take();
+        let key = format!("services/specs/{}/{}", crate::namespace_of(&service), name_of(&service));
+        self.plane().overwrite(&key, &service).await;
+    }
+
     pub(crate) fn plane(&self) -> &Plane {
         &self.0.plane
     }

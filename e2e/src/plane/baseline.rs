@@ -85,6 +85,14 @@ fn resource(key: &str) -> &str {
     }
 }
 
+impl Plane {
+    /// Stores an object behind the API server's back, which reads JSON there as well as its own format.
+    pub(crate) async fn overwrite(&self, key: &str, object: &Value) {
+        let put = json!({"key": encode(key), "value": BASE64_STANDARD.encode(object.to_string())});
+        call(&self.transport(&self.etcd_url(), ""), "put", put).await;
+    }
+}
+
 async fn read(etcd: &Transport, with_values: bool) -> BTreeMap<String, Entry> {
     let range =
         json!({"key": encode(""), "range_end": BASE64_STANDARD.encode("/registry0"), "keys_only": !with_values});

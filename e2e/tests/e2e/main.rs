@@ -4,5 +4,9 @@
 mod binder;
 mod compute_domain;
 mod controller_core;
+mod faults;
 mod harness;
+mod nim;
 mod preview;
+mod process;
+mod scenarios;

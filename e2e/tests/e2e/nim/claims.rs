@@ -1,0 +1,55 @@
+use super::*;
+
+const CLAIM: &str = "PersistentVolumeClaim";
+
+#[tokio::test]
+async fn a_missing_claim_holds_the_server_back_and_an_existing_one_is_used_as_it_is() {
+    let site = Site::new().await;
+    let operator = site.operator().start().await;
+    site.serve("chat", json!({"pvc": {"name": "models"}})).await;
+    site.wait_fault("chat", "PVCNotFound", &["models"]).await;
+    site.change("chat", json!({"pvc": {"create": true}})).await;
+    site.wait_fault("chat", "InvalidSpec", &["spec.pvc.size"]).await;
+    assert_eq!(child_writes(&operator), [""; 0]);
+
+    let spec = json!({"spec": {"accessModes": ["ReadOnlyMany"], "resources": {"requests": {"storage": "1Gi"}}}});
+    site.create(&object("v1", CLAIM, NS, "models", spec)).await;
+    site.wait_applied("chat").await;
+    assert_eq!(site.pod_template("chat").await["spec"]["volumes"][1]["persistentVolumeClaim"]["claimName"], "models");
+    site.change("chat", json!({"pvc": {"size": "9Gi"}})).await;
+    site.wait_applied("chat").await;
+    assert!(operator.writes().iter().all(|write| write.resource != "persistentvolumeclaims"));
+}
+
+#[tokio::test]
+async fn a_created_claim_goes_with_its_server_unless_it_is_released_first() {
+    let site = Site::new().await;
+    let mut operator = site.operator().start().await;
+    for name in ["dropped", "kept", "renamed"] {
+        site.serve(name, json!({"pvc": {"create": true, "size": "1Gi"}})).await;
+        site.wait_applied(name).await;
+    }
+    site.change("dropped", json!({"pvc": {"size": "2Gi"}})).await;
+    site.change("kept", json!({"pvc": {"create": false}})).await;
+    site.wait_applied("dropped").await;
+    assert_eq!(site.get(CLAIM, NS, "dropped").await["spec"]["resources"]["requests"]["storage"], "1Gi");
+    site.wait_applied("kept").await;
+
+    // Without labels, as NVIDIA's operator makes them, and no longer named when the operator next looks.
+    operator.terminate().await;
+    site.patch(CLAIM, NS, "renamed", &json!({"metadata": {"labels": null}})).await;
+    site.change("renamed", json!({"pvc": {"name": "second"}})).await;
+    operator.start().await;
+    site.wait_applied("renamed").await;
+    site.assert_at_rest(&mut operator).await;
+
+    for name in ["dropped", "kept", "renamed"] {
+        site.delete(KIND, NS, name).await;
+    }
+    let left = |claims: &[Value]| claims.iter().filter(|it| it["metadata"]["deletionTimestamp"].is_null()).count() == 2;
+    site.wait_for_list(CLAIM, NS, "the owned claims to go", left).await;
+    for name in ["kept", "renamed"] {
+        let metadata = site.get(CLAIM, NS, name).await["metadata"].take();
+        assert_eq!([&metadata["ownerReferences"], &metadata["deletionTimestamp"]], [&Value::Null; 2]);
+    }
+}
