@@ -2,11 +2,13 @@
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a panic is how a test helper fails")]
 
 mod binder;
+mod charts;
 mod compute_domain;
 mod controller_core;
 mod faults;
 mod harness;
 mod nim;
+mod node;
 mod preview;
 mod process;
 mod scenarios;

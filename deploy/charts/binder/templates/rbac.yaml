@@ -34,7 +34,7 @@
 # Telling a provisioner the selected node.
 - apiGroups: [""]
   resources: [persistentvolumeclaims]
-  verbs: [get, list, watch, patch, update]
+  verbs: [get, list, watch, patch]
 # Pointing an existing volume at a claim. KAI's own role lacks `update`.
 - apiGroups: [""]
   resources: [persistentvolumes]
@@ -46,7 +46,7 @@
 # Protecting device claims, and making the one for extended resources.
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaims]
-  verbs: [get, list, create, patch, update, delete]
+  verbs: [get, list, create, patch, delete]
 # Writing the scheduler's allocations. Newer API servers ask for the second right too.
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaims/status, resourceclaims/binding]

@@ -29,7 +29,7 @@
 # One DaemonSet of IMEX daemons for each domain.
 - apiGroups: [apps]
   resources: [daemonsets]
-  verbs: [get, list, watch, create, update, patch, delete]
+  verbs: [get, list, watch, create, update, delete]
 # Daemons write cliques; the controller removes stale entries.
 - apiGroups: [resource.nvidia.com]
   resources: [computedomaincliques]
