@@ -5,6 +5,7 @@ mod binder;
 mod charts;
 mod compute_domain;
 mod controller_core;
+mod customizer;
 mod faults;
 mod harness;
 mod nim;
