@@ -1,16 +1,23 @@
 //! Events in core `v1`: the roles that we must run under do not grant `events.k8s.io`.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    collections::HashMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, Instant},
 };
 
 use k8s_openapi::{api::core::v1::Event, jiff::Timestamp};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::{Api, Identity, Kind, conditions, text};
+use crate::{Api, ApiError, Identity, Kind, conditions, text};
 
 const MESSAGE_LIMIT: usize = 1024;
+/// Half the time for which a cluster keeps an Event by default.
+const REMINDER: Duration = Duration::from_secs(30 * 60);
 
 /// Publishes Events. Call it on a change only, once the status that records the change is written.
 #[derive(Clone)]
@@ -18,11 +25,13 @@ pub struct Events {
     api: Api,
     component: &'static str,
     refused: Arc<AtomicBool>,
+    /// By UID: when we last said that it cannot be written.
+    unwritable: Arc<Mutex<HashMap<Box<str>, Instant>>>,
 }
 
 impl Events {
     pub fn new(api: &Api, component: &'static str) -> Self {
-        Self { api: api.clone(), component, refused: Arc::default() }
+        Self { api: api.clone(), component, refused: Arc::default(), unwritable: Arc::default() }
     }
 
     pub async fn normal(&self, subject: &Identity, reason: &str, message: &str) {
@@ -31,6 +40,24 @@ impl Events {
 
     pub async fn warning(&self, subject: &Identity, reason: &str, message: &str) {
         self.publish(event(self.component, subject, "Warning", reason, message), subject).await;
+    }
+
+    /// After a failed write to the subject itself. If the server will go on refusing, no status can explain that.
+    pub async fn write_failed(&self, subject: &Identity, error: &ApiError) {
+        if !error.is_too_large() && !matches!(error.code, Some(400 | 403 | 422)) {
+            return;
+        }
+        {
+            let mut told = self.unwritable.lock();
+            told.retain(|_, at| at.elapsed() < REMINDER);
+            if told.contains_key(&subject.uid) {
+                return;
+            }
+            told.insert(subject.uid.clone(), Instant::now());
+        }
+        let cause = if error.is_too_large() { "it is too large to store: " } else { "" };
+        let message = format!("Cannot write {} {}: {cause}{error}", subject.kind, subject.key);
+        self.warning(subject, "WriteRefused", &message).await;
     }
 
     /// A refused Event never fails a pass. A run of refusals is one warning.

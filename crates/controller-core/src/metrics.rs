@@ -104,7 +104,7 @@ impl QueueMetrics {
         match next {
             Next::Done => self.succeeded.inc(),
             Next::After(_) => self.timed.inc(),
-            Next::Retry => {
+            Next::Retry | Next::GiveUp => {
                 self.failed.inc();
                 self.errors.inc();
             }

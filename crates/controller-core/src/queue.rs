@@ -31,6 +31,8 @@ pub enum Next {
     After(Duration),
     /// It failed. The delay doubles with each timed retry, not with passes that a watch triggers.
     Retry,
+    /// It failed, and another try would not help.
+    GiveUp,
 }
 
 pub trait QueueKey: Clone + Eq + Hash + Display + Send + Sync + 'static {}
@@ -123,21 +125,27 @@ impl<K: QueueKey> Queue<K> {
     }
 
     /// Runs passes until it is dropped. A pass that panics is logged and retried, and stops no other.
+    ///
+    /// Keys that are failing get as many workers again, so that slow failures hold up no healthy key.
     pub async fn run<F>(&self, workers: usize, pass: impl Fn(K, Worker) -> F)
     where
         F: Future<Output = Next> + Send + 'static,
     {
-        let pool = Arc::new(Semaphore::new(workers.clamp(1, Semaphore::MAX_PERMITS)));
+        let [pool, for_failing] = [(); 2].map(|()| Arc::new(Semaphore::new(workers.clamp(1, Semaphore::MAX_PERMITS))));
         loop {
             // Work first, then a worker: an idle queue must not hold the permit that a returning pass needs.
             self.until_ready().await;
             let permit = Arc::new(Mutex::new(pool.clone().acquire_owned().await.ok()));
-            let worker = Worker { permit: permit.clone(), pool: pool.clone() };
             let guard = self.0.passes.clone().read_owned().await;
-            let Some(key) = self.change(State::start) else { continue };
+            let Some((key, failing)) = self.change(State::start) else { continue };
+            let pool = if failing { for_failing.clone() } else { pool.clone() };
+            let worker = Worker { permit: permit.clone(), pool: pool.clone() };
             let span = tracing::info_span!("pass", object = %key);
             let (queue, work) = (self.clone(), AssertUnwindSafe(Box::pin(pass(key.clone(), worker))));
             let task = async move {
+                if failing {
+                    Worker { permit: permit.clone(), pool }.aside(async {}).await;
+                }
                 let timer = queue.0.metrics.start();
                 let next = work.catch_unwind().await.unwrap_or_else(|_| {
                     tracing::error!("the pass panicked, which is a bug; it will be tried again");
@@ -219,11 +227,12 @@ impl<K: QueueKey> State<K> {
         }
     }
 
-    fn start(&mut self) -> Option<K> {
+    /// The next key, and whether its last pass failed.
+    fn start(&mut self) -> Option<(K, bool)> {
         let key = self.ready.pop_front()?;
         let entry = self.keys.get_mut(&key)?;
         (entry.wanted, entry.running) = (false, true);
-        Some(key)
+        Some((key, entry.backing_off || entry.retries > 0))
     }
 
     fn finish(&mut self, key: K, next: Next, backoff: Backoff) {
@@ -241,8 +250,8 @@ impl<K: QueueKey> State<K> {
             self.ready.push_back(key.clone());
         }
         match next {
-            Next::Done if idle => drop(self.keys.remove(&key)),
-            Next::Done => {}
+            Next::Done | Next::GiveUp if idle => drop(self.keys.remove(&key)),
+            Next::Done | Next::GiveUp => {}
             Next::After(wait) => self.set_timer(key, wait, false),
             Next::Retry => self.set_timer(key, backoff.delay(retries), true),
         }
@@ -333,5 +342,14 @@ mod tests {
         };
         let expected = vec![(0, "waits"), (0, "a"), (10, "b")];
         assert_eq!(run(1, &[(0, "waits"), (0, "a"), (0, "b")], pass).await, (expected, 0));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn slow_retries_hold_up_no_healthy_key() {
+        let pass = |key, _| async move {
+            if key == "good" { Next::Done } else { sleep(10 * SECOND).map(|()| Next::Retry).await }
+        };
+        let (log, _) = run(1, &[(0, "bad"), (0, "worse"), (25, "good")], pass).await;
+        assert!(log.contains(&(25, "good")), "{log:?}");
     }
 }

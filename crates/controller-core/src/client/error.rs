@@ -97,6 +97,12 @@ impl ApiError {
         self.code == Some(403)
     }
 
+    /// The API server refuses a large request itself, and passes on etcd's and gRPC's limits as internal errors.
+    pub fn is_too_large(&self) -> bool {
+        self.code == Some(413)
+            || ["request is too large", "larger than max"].iter().any(|text| self.message.contains(text))
+    }
+
     /// There was no definite answer, so a write may have landed, or may yet.
     pub fn is_uncertain(&self) -> bool {
         self.code.is_none_or(|code| code >= 500 || code == 408)

@@ -85,14 +85,27 @@ impl Api {
 
     /// All pages of one snapshot, or an error: never a part.
     pub async fn list(&self, kind: Kind, selection: &Selection) -> Result<Vec<Object>, ApiError> {
-        let mut objects = Vec::new();
-        let mut keep = |json: &str| Object::parse_lean(json).map(|object| objects.push(object));
+        self.list_as(kind, selection, Some).await
+    }
+
+    /// The same for a long list: only what `trim` makes of each object is held.
+    pub async fn list_as<T: Send>(
+        &self,
+        kind: Kind,
+        selection: &Selection,
+        trim: impl Fn(Object) -> Option<T> + Sync,
+    ) -> Result<Vec<T>, ApiError> {
+        let mut kept = Vec::new();
+        let mut keep = |json: &str| {
+            let live = Object::parse_lean(json)?;
+            let staged = self.rehearsal().and_then(|rehearsal| rehearsal.staged(kind, &live.meta.key));
+            kept.extend(staged.unwrap_or(Ok(Some(live))).map(|object| object.and_then(&trim)).transpose());
+            Ok(())
+        };
         self.pages(kind, selection, Some((kind.plural, "")), &mut keep)
             .await
             .inspect_err(|error| self.read_failed(error))?;
-        let Some(rehearsal) = self.rehearsal() else { return Ok(objects) };
-        let as_planned = |live: Object| rehearsal.staged(kind, &live.meta.key).unwrap_or(Ok(Some(live))).transpose();
-        objects.into_iter().filter_map(as_planned).collect()
+        kept.into_iter().collect()
     }
 
     /// Whether the schema that the server publishes for a custom kind has the field at `path`; `None` if it does not say.

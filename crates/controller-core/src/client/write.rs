@@ -9,6 +9,8 @@ use super::{
 };
 use crate::{Key, Kind, Object};
 
+const DELETE_TRIES: u32 = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Patch {
     Merge,
@@ -119,11 +121,21 @@ impl Api {
             "gracePeriodSeconds": conditions.grace_seconds,
             "propagationPolicy": "Background",
         }))?;
-        match self.write(Write { verb: Verb::Delete, kind, key: key.clone(), subresource: "", body }).await {
-            Ok(reply) => Ok((reply.meta.deleting && !reply.meta.gone).then_some(reply)),
-            Err(error) if error.is_not_found() => Ok(None),
-            Err(error) => Err(error),
+        for _ in 0..DELETE_TRIES {
+            let write = Write { verb: Verb::Delete, kind, key: key.clone(), subresource: "", body: body.clone() };
+            match self.write(write).await {
+                Ok(reply) => return Ok((reply.meta.deleting && !reply.meta.gone).then_some(reply)),
+                Err(error) if error.is_not_found() => return Ok(None),
+                // Callers take this conflict to mean that their object is gone, so make sure.
+                Err(error) if error.is_conflict() && conditions.version.is_none() => {
+                    if self.get(kind, key).await?.is_none_or(|live| *live.meta.uid != *conditions.uid) {
+                        return Err(error);
+                    }
+                }
+                Err(error) => return Err(error),
+            }
         }
+        Err(ApiError::refusal(503, "", format!("each try to delete {kind} {key} met a conflict")))
     }
 
     async fn replace(

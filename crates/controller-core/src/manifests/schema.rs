@@ -99,7 +99,7 @@ impl<'a> Check<'a> {
         for rule in list(schema, "x-kubernetes-validations") {
             let expression = text(rule, "rule").unwrap_or_default();
             // Those rules judge a change, and there is no earlier object here.
-            if expression.contains("oldSelf") {
+            if expression.contains("oldSelf") && !is_set(rule, "optionalOldSelf") {
                 continue;
             }
             let message = text(rule, "message").unwrap_or(expression);

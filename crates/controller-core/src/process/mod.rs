@@ -35,6 +35,11 @@ use crate::{Api, ApiError, Metrics, plan, watch::Progress};
 const DRAIN: Duration = Duration::from_millis(1500);
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 
+/// A signal came during start-up, which is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("stopped")]
+struct Stopped;
+
 #[derive(Clone)]
 pub struct Process(Arc<Shared>);
 
@@ -64,6 +69,9 @@ impl Process {
             },
         );
         result.unwrap_or_else(|error| {
+            if error.is::<Stopped>() {
+                return ExitCode::SUCCESS;
+            }
             if tracing::enabled!(Level::ERROR) {
                 tracing::error!("{error:#}");
             } else {
@@ -100,6 +108,11 @@ impl Process {
     /// Whether this replica is the one that works.
     pub fn is_leading(&self) -> bool {
         self.0.leading.get() == 1
+    }
+
+    /// For a step of start-up that can take long. A signal ends it, and the process with code 0.
+    pub async fn unless_stopped<T>(&self, step: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+        unless_stopped(&self.0.stop, step).await
     }
 
     /// Runs `work` once the caches have synced and the lease is ours, until SIGTERM or SIGINT. Losing the lease is an
@@ -169,7 +182,11 @@ impl Process {
         if rehearse {
             api.rehearse();
         }
-        reach(&api).await?;
+        if rehearse {
+            reach(&api).await?
+        } else {
+            unless_stopped(&stop, reach(&api)).await?
+        }
         let metrics = Metrics::new()?;
         metrics.register(api.request_counter())?;
         let leading = IntGauge::new("leader_election_master_status", "1 on the replica that works, else 0.")?;
@@ -215,6 +232,17 @@ fn on_signal() -> std::io::Result<watch::Receiver<bool>> {
         sender.send_replace(true);
     });
     Ok(stop)
+}
+
+async fn unless_stopped<T>(
+    stop: &watch::Receiver<bool>,
+    step: impl Future<Output = anyhow::Result<T>>,
+) -> anyhow::Result<T> {
+    let mut stop = stop.clone();
+    tokio::select! {
+        result = step => result,
+        _ = stop.wait_for(|stop| *stop) => Err(Stopped.into()),
+    }
 }
 
 /// A pod's network can take a moment, so a few tries come before giving up.

@@ -1,11 +1,11 @@
-//! Volume claims, which hold models and so are never changed or deleted: only used, made, or let go of.
+//! Volume claims, which hold models and so are never resized or deleted: only used, made, labelled or let go of.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use k8s_openapi::api::core::v1::PersistentVolumeClaim;
 use serde_json::Value;
 
-use super::{Applied, Cause, Child, Outcome, SyncError};
+use super::{Applied, Cause, Child, Outcome, SyncError, record::at_mut};
 use crate::{Api, Cache, Cached, Identity, Key, Kind, Meta, Object, Process, Queue, Referenced, Watch};
 
 const KIND: Kind = Kind::of::<PersistentVolumeClaim>();
@@ -62,6 +62,31 @@ impl Claims {
         let object = reply.map_err(|error| SyncError { kind: KIND, key, cause: error.into() })?;
         self.record(&object);
         Ok(Applied { outcome, object: Arc::new(object) })
+    }
+
+    /// Gives a claim these labels, if it is the owner's. Its other labels stay.
+    pub async fn label(
+        &self,
+        owner: &Identity,
+        claim: Arc<Object>,
+        labels: BTreeMap<String, String>,
+    ) -> Result<Applied, SyncError> {
+        let (key, before) = (claim.meta.key.clone(), claim.field("metadata"));
+        let mut metadata = before.clone();
+        labels.into_iter().for_each(|(name, value)| *at_mut(&mut metadata, &["labels", &name]) = value.into());
+        if metadata == before || claim.meta.deleting || !claim.meta.controlled_by(&owner.uid) {
+            return Ok(Applied { outcome: Outcome::Unchanged, object: claim });
+        }
+        self.api.explain(KIND, &key, || "its labels are out of date".into());
+        match self.api.update_field(KIND, &claim, "metadata", &metadata).await {
+            Ok(reply) => {
+                self.record(&reply);
+                Ok(Applied { outcome: Outcome::Updated, object: Arc::new(reply) })
+            }
+            // The watch brings another pass.
+            Err(error) if error.is_conflict() => Ok(Applied { outcome: Outcome::Unchanged, object: claim }),
+            Err(error) => Err(SyncError { kind: KIND, key, cause: error.into() }),
+        }
     }
 
     /// Removes the owner's reference from each claim but `still_wanted`, so that they outlive it. Gives their names.

@@ -17,7 +17,9 @@ pub(super) fn contains_field(parent: &str, field: &str, wanted: &Value, live: &V
         (Value::Null, _) => true,
         (_, Value::Null) => !is_free_form(parent) && is_unset(field, wanted),
         (Value::Object(wanted), Value::Object(live)) => {
-            let exact = is_free_form(field) && !matches!(field, "labels" | "annotations");
+            // A variable that is to be empty has no field to compare.
+            let is_variable = parent == "env" && field.is_empty();
+            let exact = is_variable || (is_free_form(field) && !matches!(field, "labels" | "annotations"));
             let extra = |(name, value): (&String, &Value)| !wanted.contains_key(name) && !value.is_null();
             let holds = |(name, wanted): (&String, &Value)| {
                 let value = live.get(name).unwrap_or(&Value::Null);
@@ -154,6 +156,13 @@ mod tests {
             let fields = prop::collection::vec((names.clone().prop_map(String::from), inner.clone()), 0..4);
             prop_oneof![prop::collection::vec(inner, 0..3).prop_map(Value::from), fields.prop_map(Value::from_iter)]
         })
+    }
+
+    #[test]
+    fn an_empty_variable_that_was_given_a_value_differs() {
+        let env = |variable: Value| json!({"env": [variable]});
+        assert!(contains(&env(json!({"name": "A", "value": ""})), &env(json!({"name": "A"}))));
+        assert!(!contains(&env(json!({"name": "A"})), &env(json!({"name": "A", "value": "1"}))));
     }
 
     proptest! {

@@ -107,6 +107,12 @@ impl Children {
         result.map_err(|cause| SyncError { kind, key, cause })
     }
 
+    /// Before a missing child is made again. The garbage collector may have taken it, after a deletion that our cache does
+    /// not show yet.
+    pub async fn confirm_owner(&self, owner: &Identity, kind: Kind, name: &str) -> Result<(), SyncError> {
+        self.confirm(owner).await.map_err(|cause| SyncError { kind, key: owner.key.sibling(name), cause })
+    }
+
     /// Deletes the child of this name if the cache shows one that is ours. Says whether it did.
     pub async fn remove(&self, owner: &Identity, kind: Kind, name: &str) -> Result<bool, SyncError> {
         let key = owner.key.sibling(name);

@@ -168,8 +168,8 @@ impl<T: Cached> Sink for Part<T> {
 
     fn listed(&self, meta: Meta, json: &str) {
         let value = self.decode(&meta, json);
-        let change = self.store.lock().listed(meta, value);
-        self.announce(change);
+        let changes = self.store.lock().listed(meta, value);
+        self.announce(changes);
     }
 
     fn list_ended(&self, version: u64) {

@@ -83,15 +83,18 @@ impl<T: Cached> Store<T> {
     }
 
     /// Stored at once, so that a pass which it triggers does not read the old copy.
-    pub(super) fn listed(&mut self, meta: Meta, value: Option<Arc<T>>) -> Option<Change<T>> {
+    pub(super) fn listed(&mut self, meta: Meta, value: Option<Arc<T>>) -> Vec<Change<T>> {
         let superseded = |entry: &Entry<T>| entry.round != self.round || entry.version <= meta.version;
-        let overlaid = self.written.get(&meta.key).is_some_and(superseded) && self.written.remove(&meta.key).is_some();
-        if let Some(entry) = self.watched.get_mut(&meta.key).filter(|entry| entry.version == meta.version && !overlaid)
-        {
-            entry.round = self.round;
-            return None;
+        let overlay = self.written.get(&meta.key).is_some_and(superseded).then(|| self.written.remove(&meta.key));
+        // A state that only our own write has shown has ended too, and passes may have acted on it.
+        let mut changes: Vec<_> = (overlay.into_iter().flatten())
+            .map(|entry| Change { key: meta.key.clone(), old: Some(entry.value), new: value.clone() })
+            .collect();
+        match self.watched.get_mut(&meta.key).filter(|entry| entry.version == meta.version) {
+            Some(entry) => entry.round = self.round,
+            None => changes.push(self.put(meta, value)),
         }
-        Some(self.put(meta, value))
+        changes
     }
 
     /// Reports what was deleted while no watch was open.
@@ -221,8 +224,8 @@ mod tests {
         }
         store.record(&meta("made-and-deleted", "m", 4), Arc::new("ours"));
         store.list_started();
-        assert!(store.listed(meta("same", "same", 1), Some(Arc::new("old"))).is_none());
-        assert!(store.listed(meta("edited", "edited", 7), Some(Arc::new("new"))).is_some());
+        assert!(store.listed(meta("same", "same", 1), Some(Arc::new("old"))).is_empty());
+        assert_eq!(store.listed(meta("edited", "edited", 7), Some(Arc::new("new"))).len(), 1);
         assert_eq!(read(&store, "edited"), Some("new"));
         store.record(&meta("made-meanwhile", "w", 10), Arc::new("ours"));
         let gone: Vec<_> =
@@ -242,5 +245,16 @@ mod tests {
         store.listed(meta("a", "1", 5), Some(Arc::new("restored")));
         store.list_ended(6);
         assert_eq!(read(&store, "a"), Some("restored"));
+    }
+
+    #[test]
+    fn a_relist_reports_the_end_of_a_state_that_only_our_write_has_shown() {
+        let mut store = Store::new();
+        store.changed(meta("a", "1", 1), Some(Arc::new("waiting")));
+        store.record(&meta("a", "1", 2), Arc::new("bound"));
+        store.list_started();
+        let changes = store.listed(meta("a", "1", 3), Some(Arc::new("finished")));
+        let changes: Vec<_> = changes.into_iter().map(|change| (*change.old.unwrap(), *change.new.unwrap())).collect();
+        assert_eq!(changes, [("bound", "finished"), ("waiting", "finished")]);
     }
 }
