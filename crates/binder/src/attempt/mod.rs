@@ -58,17 +58,23 @@ pub(crate) enum Outcome {
 pub(crate) async fn reconcile(ctx: Arc<Context>, pod: Key, worker: Worker) -> Next {
     let due_in = |(request, _): &(Arc<Request>, Arc<Open>)| ctx.triggers.due_in(request);
     let next = || ctx.open_requests(&pod).into_iter().min_by_key(due_in);
+    let mut result = Next::Done;
     if let Some((request, open)) = next().filter(|next| due_in(next).is_zero()) {
         let (started, in_flight) = (Instant::now(), InFlight::new(&ctx, &request));
         let (outcome, mut worker) = run(&ctx, &request, &open, worker).await;
         // From here the open request holds its groups. Once it closes, the next bind must find them free.
         drop(in_flight);
-        if matches!(outcome, Outcome::Bound(_)) {
-            ctx.metrics.bound(open.spec.is_fraction(), started.elapsed());
+        match outcome {
+            Outcome::Bound(_) => ctx.metrics.bound(open.spec.is_fraction(), started.elapsed()),
+            Outcome::Failed { .. } => result = Next::GiveUp,
+            Outcome::Abandoned => {}
         }
         status::report(&ctx, &request, &open, outcome, &mut worker).await;
     }
-    next().map_or(Next::Done, |next| Next::After(due_in(&next).max(Duration::from_millis(10))))
+    if let Some(next) = next() {
+        ctx.triggers.binds.push_after(pod, due_in(&next).max(Duration::from_millis(10)));
+    }
+    result
 }
 
 async fn run(ctx: &Arc<Context>, request: &Arc<Request>, open: &Arc<Open>, worker: Worker) -> (Outcome, Worker) {

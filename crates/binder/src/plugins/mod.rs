@@ -40,7 +40,7 @@ pub(crate) fn build(configs: &PluginConfigs, process: &Process) -> Vec<Box<dyn P
     let build = |config: &PluginConfig| -> Box<dyn Plugin> {
         match *config {
             PluginConfig::VolumeBinding { timeout } => Box::new(volumes::VolumeBinding::new(process, timeout)),
-            PluginConfig::DynamicResources { timeout } => Box::new(claims::DynamicResources::new(timeout)),
+            PluginConfig::DynamicResources { timeout } => Box::new(claims::DynamicResources::new(process, timeout)),
             PluginConfig::GpuSharing { cdi } => Box::new(gpu_sharing::GpuSharing { cdi }),
             PluginConfig::HamiCore => Box::new(hami_core::HamiCore),
         }

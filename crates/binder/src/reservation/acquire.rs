@@ -24,15 +24,27 @@ pub(crate) async fn acquire(attempt: &mut Attempt) -> Result<Vec<Arc<Pod>>> {
     for key in &keys {
         reservations.push(join_or_create(attempt, key, deadline).await.with_context(|| about(key))?);
     }
-    for (key, reservation) in keys.iter().zip(&mut reservations) {
-        while !holds_gpu(reservation) {
-            *reservation = match await_answer(attempt, key, reservation, deadline).await.with_context(|| about(key))? {
-                answered if holds_gpu(&answered) => answered,
-                _ => join_or_create(attempt, key, deadline).await.with_context(|| about(key))?,
-            };
+    while let Some(index) = next_decided(attempt, &reservations, deadline).await? {
+        let key = &keys[index];
+        reservations[index] = match answer(attempt, key, &reservations[index], deadline).await {
+            Ok(spent) if !holds_gpu(&spent) => join_or_create(attempt, key, deadline).await,
+            answered => answered,
         }
+        .with_context(|| about(key))?;
     }
     Ok(reservations)
+}
+
+/// Waits until one of the unanswered pods answers or ends, or the time is up. `None` if all hold their GPU.
+async fn next_decided(attempt: &mut Attempt, asked: &[Arc<Pod>], deadline: Instant) -> Result<Option<usize>> {
+    let ctx = attempt.ctx.clone();
+    let mut waiting = (0..asked.len()).filter(|&index| !holds_gpu(&asked[index])).peekable();
+    let Some(&first) = waiting.peek() else { return Ok(None) };
+    let is_decided = |pod| cached_now(&ctx, pod).is_none_or(|now| now.device().is_some() || now.is_finished());
+    let decided = || waiting.clone().find(|&index| is_decided(&asked[index]));
+    let topics = attempt.request.groups.iter().cloned().map(Topic::Group).collect();
+    attempt.wait(topics, deadline, || decided().is_some()).await?;
+    Ok(Some(decided().unwrap_or(first)))
 }
 
 /// A reservation can be lost while an attempt waits for something else. Its successor may get another GPU.
@@ -46,6 +58,11 @@ pub(crate) fn check_still_held(ctx: &Context, reservations: &[Arc<Pod>]) -> Resu
 
 fn holds_gpu(reservation: &Pod) -> bool {
     reservation.device().is_some() && !reservation.is_finished() && !reservation.terminating
+}
+
+fn is_starting(ctx: &Context, key: &GroupKey, reservation: &Pod) -> bool {
+    let is_alive = !reservation.is_finished() && !reservation.terminating && !ctx.groups.is_doubted(reservation);
+    is_alive && reservation.device().is_none() && *reservation.node == *key.node
 }
 
 fn cached_now(ctx: &Context, reservation: &Pod) -> Option<Arc<Pod>> {
@@ -70,8 +87,13 @@ async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant
             !ctx.rules.has_sharer(&pods, &key.group),
             "pods share it but no reservation pod holds it, and a new one could get another GPU than theirs"
         );
-        for spent in ctx.rules.reservations(&pods, &key.group) {
+        let (spent, successors): (Vec<_>, Vec<_>) =
+            ctx.rules.reservations(&pods, &key.group).into_iter().partition(|pod| !is_starting(&ctx, key, pod));
+        for spent in spent {
             delete(&ctx, &spent, "replaced", "it no longer holds its GPU").await?;
+        }
+        if let Some(successor) = successors.into_iter().next() {
+            return Ok(successor);
         }
         check_no_scale_up(&ctx).await?;
         let made = create(attempt, key).await?;
@@ -140,12 +162,9 @@ async fn create(attempt: &Attempt, key: &GroupKey) -> Result<Arc<Pod>> {
     Ok(made)
 }
 
-/// Gives the pod once it has answered. One that never will is deleted, unless it holds a GPU for sharers.
-async fn await_answer(attempt: &mut Attempt, key: &GroupKey, asked: &Pod, deadline: Instant) -> Result<Arc<Pod>> {
+/// After the wait: gives the pod if it has answered. Otherwise it is deleted, unless it holds a GPU for sharers.
+async fn answer(attempt: &mut Attempt, key: &GroupKey, asked: &Pod, deadline: Instant) -> Result<Arc<Pod>> {
     let (ctx, name) = (attempt.ctx.clone(), asked.id.key());
-    let decided = || cached_now(&ctx, asked).is_none_or(|now| now.device().is_some() || now.is_finished());
-    attempt.wait(vec![Topic::Group(key.group.clone())], deadline, decided).await?;
-
     // Another waiter may be giving up on it at this moment.
     let _lock = ctx.groups.lock(&key.group, &mut attempt.worker).await;
     ensure!(!ctx.groups.is_doubted(asked), "reservation pod {name} is being deleted");

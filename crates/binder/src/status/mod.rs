@@ -88,7 +88,8 @@ async fn tell_pod(ctx: &Context, pod: &Pod, wanted: &BoundCondition, max_retries
             Err(error) => error,
         };
         tracing::warn!("cannot set the pod's {} condition: {error}", names::BOUND_CONDITION);
-        if retries.count >= max_retries || !(error.is_uncertain() || error.code == Some(429)) {
+        // A pod with another UID has the name now.
+        if retries.count >= max_retries || matches!(error.code, Some(409 | 422)) {
             return;
         }
         retries.pause(ctx, &subject.key, worker).await;
@@ -124,6 +125,8 @@ async fn write_status(ctx: &Context, request: &Request, pod: &Key, status: &Bind
             Err(error) if error.is_not_found() => return ctx.requests.record_deleted(&key, &request.id.uid),
             Err(error) => {
                 tracing::warn!("cannot write the request's status, and will try again: {error}");
+                let subject = Identity { kind: REQUEST, key: key.clone(), uid: request.id.uid.clone() };
+                ctx.events.write_failed(&subject, &error).await;
                 retries.pause(ctx, pod, worker).await;
             }
         }

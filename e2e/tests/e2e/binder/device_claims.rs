@@ -213,3 +213,12 @@ async fn a_failed_bind_removes_its_extended_claim_for_good() {
     assert_eq!(kai.list("ResourceClaim", TEAM).await, Vec::<Value>::new());
     assert_eq!(kai.pod("job").await["status"]["extendedResourceClaimStatus"], Value::Null);
 }
+
+#[tokio::test]
+async fn a_first_bind_with_extended_resources_lists_no_namespace() {
+    let kai = Kai::new().await;
+    let binder = kai.binder().start().await;
+    kai.schedule_with(&extended_user(), &[], extended()).await;
+    kai.bound("job").await;
+    assert_eq!(binder.proxy().matching(&Match::new("list", "resourceclaims").namespace(TEAM)).len(), 0);
+}

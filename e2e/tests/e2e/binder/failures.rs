@@ -1,6 +1,6 @@
 //! Requests that fail: what is said, what is undone, and what happens next.
 
-use e2e::{Match, Value, json, text};
+use e2e::{Match, Value, json, name_of, text};
 
 use super::fixture::*;
 
@@ -111,6 +111,8 @@ async fn each_failure_is_counted_and_none_is_reported_as_bound() {
         json!({"phase": "Succeeded", "failedAttempts": 1})
     );
     assert_eq!(bound_condition(&kai.pod("lucky").await)["status"], "True");
+    let errors = r#"controller_runtime_reconcile_errors_total{controller="bindrequest"}"#;
+    assert_eq!(binder.metric(errors).await, Some(4.0));
 }
 
 #[tokio::test]
@@ -136,21 +138,25 @@ async fn a_pod_on_another_node_fails_its_request_and_is_left_alone() {
 #[tokio::test]
 async fn an_old_request_does_not_bind_the_pod_that_took_the_name() {
     let kai = Kai::new().await;
-    // A second owner keeps the garbage collector from the request.
-    let keeper = kai
-        .create(&json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"namespace": TEAM, "name": "keeper"}}))
-        .await;
-    let mut old = request(&kai.create(&pod("job")).await, &[]);
-    let owner = json!({"apiVersion": "v1", "kind": "ConfigMap", "name": "keeper", "uid": keeper["metadata"]["uid"]});
-    old["metadata"]["ownerReferences"].as_array_mut().unwrap().push(owner);
+    let (seen, unseen) = (kai.create(&pod("seen")).await, kai.create(&pod("unseen")).await);
+    let replace = async |name| {
+        kai.delete_now("Pod", TEAM, name).await;
+        kai.create(&pod(name)).await
+    };
+    let seen_successor = replace("seen").await;
     let binder = kai.binder().start().await;
     let _held = binder.proxy().hold_watches("pods");
-    kai.delete_now("Pod", TEAM, "job").await;
-    let successor = kai.create(&pod("job")).await;
-    kai.create(&old).await;
+    let unseen_successor = replace("unseen").await;
 
-    kai.wait_for("BindRequest", TEAM, "job", "failed", |request| request["status"]["phase"] == "Failed").await;
-    kai.assert_untouched(&successor).await;
+    for (old, successor, cause) in [(seen, seen_successor, "was replaced"), (unseen, unseen_successor, "was refused")] {
+        // The garbage collector leaves an object alone while it cannot look up one of its owners.
+        let unknown = json!({"apiVersion": "example.com/v1", "kind": "Unknown", "name": "x", "uid": "x"});
+        let mut late = request(&old, &[]);
+        late["metadata"]["ownerReferences"].as_array_mut().unwrap().push(unknown);
+        kai.create(&late).await;
+        kai.failed(name_of(&old), cause).await;
+        kai.assert_untouched(&successor).await;
+    }
 }
 
 #[tokio::test]
@@ -174,4 +180,13 @@ async fn a_late_status_does_not_land_on_the_next_request_of_that_name() {
     kai.create(&request(&pod, &[])).await;
     late.lift();
     kai.bound("job").await;
+}
+
+#[tokio::test]
+async fn a_request_succeeds_only_once_its_pod_has_the_condition() {
+    let kai = Kai::new().await;
+    let binder = kai.binder().start().await;
+    let _refused = binder.proxy().fail(Match::new("patch", "pods/status").times(2), 403);
+    kai.schedule(&pod("job"), &[]).await;
+    assert_eq!(bound_condition(&kai.bound("job").await)["status"], "True");
 }

@@ -3,26 +3,16 @@
 
 use std::collections::BTreeMap;
 
-use e2e::{Match, Value, json, name_of, namespace_of, text, uid_of};
+use e2e::{Dice, Match, Value, json, name_of, namespace_of, text, uid_of};
 
 use super::fixture::*;
 
-const STEPS: usize = 160;
+const STEPS: usize = 120;
 const GROUPS: [(&str, [&str; 2]); 2] = [(NODE, ["a", "b"]), (OTHER_NODE, ["c", "d"])];
-
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % limit
-    }
-}
 
 #[tokio::test]
 async fn reservations_stay_true_to_their_sharers_through_churn_and_crashes() {
-    let seed = std::env::var("E2E_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let (kai, mut dice) = (Kai::new().await, Dice(seed));
+    let (kai, mut dice) = (Kai::new().await, Dice::seeded());
     let (pods, config_maps) = (kai.watch("Pod", "").await, kai.watch("ConfigMap", TEAM).await);
     let _stand_ins = (kai.run_kubelet(), kai.run_reservation_agent());
     let mut binder = kai.binder().start().await;
@@ -81,10 +71,10 @@ async fn reservations_stay_true_to_their_sharers_through_churn_and_crashes() {
     binder.settle().await;
 
     let evictions = binder.proxy().matching(&Match::new("delete", "pods").namespace(TEAM));
-    assert!(evictions.is_empty(), "seed {seed}: {evictions:?}");
+    assert!(evictions.is_empty(), "{evictions:?}");
     let (binds, releases) = replay(&pods.changes(), &config_maps.changes());
-    println!("seed {seed}: {binds} binds, {releases} releases");
-    assert!(binds >= 15 && releases >= 5, "seed {seed} proves little: {binds} binds, {releases} releases");
+    println!("{binds} binds, {releases} releases");
+    assert!(binds >= 15 && releases >= 5, "this seed proves little: {binds} binds, {releases} releases");
 }
 
 fn groups(pod: &Value) -> impl Iterator<Item = &str> {

@@ -178,3 +178,31 @@ async fn an_unanswered_reservation_with_sharers_outlives_a_time_out() {
     binder.settle().await;
     assert_eq!(binder.proxy().matching(&Match::new("delete", "pods")).len(), 0);
 }
+
+#[tokio::test]
+async fn the_rejection_of_one_reservation_ends_the_wait_for_the_others() {
+    let kai = Kai::new().await;
+    let _binder = kai.binder().arg("--resource-reservation-allocation-timeout=3600").start().await;
+    kai.schedule(&annotated("job", json!({"gpu-fraction-num-devices": "2"})), &["slow", "rejected"]).await;
+    kai.patch_status("Pod", HELD, name_of(&kai.reservation("rejected").await), &json!({"phase": "Failed"})).await;
+    kai.failed("job", "GPU group rejected").await;
+    kai.released("slow").await;
+}
+
+#[tokio::test]
+async fn two_requests_share_the_successor_of_a_reservation_that_lingers() {
+    let kai = Kai::new().await;
+    let held = json!({"metadata": {"finalizers": ["example.com/hold"]}, "status": {"phase": "Failed"}});
+    kai.create(&merged(old_reservation("a"), held)).await;
+    for name in ["first", "second"] {
+        kai.schedule(&pod(name), &["a"]).await;
+    }
+    let binder = kai.binder().start().await;
+    let created = binder.proxy().wait_for(Match::new("create", "pods"), 1).await;
+    binder.settle().await;
+    kai.answer_reservation(HELD, &created[0].name, "GPU-new").await;
+    for name in ["first", "second"] {
+        kai.bound(name).await;
+        assert_eq!(kai.devices(name).await, "GPU-new");
+    }
+}

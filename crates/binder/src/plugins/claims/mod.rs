@@ -1,18 +1,19 @@
 //! `dynamicresources`: writes the scheduler's device allocations to the pod's ResourceClaims.
 
 mod edits;
+mod extended;
 
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use controller_core::{Api, ApiError, Delete, Key, Kind, Patch, Selection};
+use controller_core::{Api, ApiError, Key, Kind, Patch, Process};
 use futures::future::BoxFuture;
 use serde_json::{Value, json};
 
+use self::extended::Owners;
 use super::Plugin;
 use crate::api::{ClaimAllocation, ExtendedAllocation};
 use crate::attempt::Attempt;
-use crate::context::POD;
 use crate::view::{Id, Needs, Open};
 
 const VERSIONS: [Kind; 3] = [
@@ -25,6 +26,7 @@ pub(super) struct DynamicResources {
     timeout: Duration,
     /// Forgotten after any failure, since an upgrade of the cluster can take a version away.
     served: parking_lot::Mutex<Option<Kind>>,
+    owners: Owners,
 }
 
 /// The claims of one pod's namespace.
@@ -32,11 +34,12 @@ struct Claims<'a> {
     api: &'a Api,
     kind: Kind,
     pod: &'a Id,
+    owners: &'a Owners,
 }
 
 impl DynamicResources {
-    pub fn new(timeout: Duration) -> Self {
-        Self { timeout, served: parking_lot::Mutex::default() }
+    pub fn new(process: &Process, timeout: Duration) -> Self {
+        Self { timeout, served: parking_lot::Mutex::default(), owners: Owners::new(process) }
     }
 
     async fn kind(&self, api: &Api) -> Result<Option<Kind>> {
@@ -51,7 +54,7 @@ impl DynamicResources {
     async fn allocate_all(&self, attempt: &mut Attempt) -> Result<()> {
         let Attempt { ctx, open, pod, needs, allocated_claims, .. } = attempt;
         let kind = self.kind(&ctx.api).await?.context("the cluster serves no ResourceClaims (resource.k8s.io)")?;
-        let claims = Claims { api: &ctx.api, kind, pod: &pod.id };
+        let claims = Claims { api: &ctx.api, kind, pod: &pod.id, owners: &self.owners };
         for entry in &open.spec.resource_claim_allocations {
             let (name, allocation) = resolve(entry, needs)?;
             claims
@@ -72,7 +75,7 @@ impl DynamicResources {
     async fn undo_all(&self, attempt: &Attempt) -> Result<()> {
         let (ctx, spec) = (&attempt.ctx, &attempt.open.spec);
         let Some(kind) = self.kind(&ctx.api).await? else { return Ok(()) };
-        let claims = Claims { api: &ctx.api, kind, pod: &attempt.pod.id };
+        let claims = Claims { api: &ctx.api, kind, pod: &attempt.pod.id, owners: &self.owners };
         let mut result = Ok(());
         for name in attempt.needs.device_claims.iter().filter_map(|(_, claim)| claim.as_ref()) {
             let released = claims.release(name, attempt.allocated_claims.contains(name)).await;
@@ -202,47 +205,5 @@ impl Claims<'_> {
             }
         }
         Ok(())
-    }
-
-    /// Its name was generated, and the reply that told it may have been lost, so it is found by its owner.
-    async fn extended(&self) -> Result<Vec<controller_core::Meta>, ApiError> {
-        let selection = Selection::all().namespace(&*self.pod.namespace).metadata_only();
-        let mut claims = self.api.list(self.kind, &selection).await?;
-        claims.retain(|claim| claim.meta.controlled_by(&self.pod.uid) && edits::is_extended(&claim.value()));
-        Ok(claims.into_iter().map(|claim| claim.meta).collect())
-    }
-
-    async fn find_or_create_extended(&self, extended: &ExtendedAllocation) -> Result<String, ApiError> {
-        let meta = match self.extended().await?.into_iter().find(|claim| !claim.deleting) {
-            Some(found) => found,
-            None => {
-                self.api
-                    .create(self.kind, &edits::extended_claim(self.kind.api_version, self.pod, extended))
-                    .await?
-                    .meta
-            }
-        };
-        Ok(meta.key.name().into())
-    }
-
-    async fn remove_extended(&self) -> Result<(), ApiError> {
-        let claims = async {
-            for claim in self.extended().await? {
-                self.release(claim.key.name(), true).await?;
-                self.api.delete(self.kind, &claim.key, Delete::uid(&claim.uid)).await?;
-            }
-            Ok(())
-        };
-        let removed = claims.await;
-        match self.tell_pod(Value::Null).await {
-            // Gone, or replaced by a pod with another UID.
-            Err(error) if matches!(error.code, Some(404 | 409 | 422)) => removed,
-            cleared => removed.and(cleared),
-        }
-    }
-
-    async fn tell_pod(&self, status: Value) -> Result<(), ApiError> {
-        let patch = json!({"metadata": {"uid": self.pod.uid}, "status": {"extendedResourceClaimStatus": status}});
-        self.api.patch(POD, &self.pod.key(), "status", Patch::Merge, &patch).await.map(drop)
     }
 }

@@ -109,10 +109,11 @@ impl Source<'_> {
             return Ok(cache.indexed(class).into_iter().map(|(_, value)| value).collect());
         }
         let kind = cache.kind();
-        let objects =
-            self.ctx.api.list(kind, &Selection::all()).await.with_context(|| format!("cannot list {}", kind.plural))?;
-        let mut found = objects.iter().map(view).collect::<Result<Vec<Arc<T>>>>()?;
-        found.retain(|value| value.index_terms().iter().any(|term| term == class));
-        Ok(found)
+        let of_class = |object| match view::<T>(&object) {
+            Ok(value) if !value.index_terms().iter().any(|term| term == class) => None,
+            viewed => Some(viewed),
+        };
+        let found = self.ctx.api.list_as(kind, &Selection::all(), of_class).await;
+        found.with_context(|| format!("cannot list {}", kind.plural))?.into_iter().collect()
     }
 }
