@@ -53,7 +53,7 @@ pub fn main() -> ExitCode {
 async fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
     let config = cli.config()?;
     let process = Process::start(cli.settings()?).await?;
-    let cx = Arc::new(Context::start(&process, config).await?);
+    let cx = Arc::new(process.unless_stopped(Context::start(&process, config)).await?);
     status::export_gauge(&process, cx.domains.clone())?;
     process.run(cx.queue.run(WORKERS, |uid, worker| reconcile(cx.clone(), uid, worker))).await
 }

@@ -78,6 +78,7 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn parts_add_up(hours in 0u64..9999, minutes in 0u64..999, seconds in 0u64..999, nanos in 0u32..1_000_000_000) {
             let wanted = Duration::new(hours * 3600 + minutes * 60 + seconds, nanos);

@@ -159,6 +159,7 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
         #[test]
         fn the_daemons_read_back_exactly_our_gates(given in prop::collection::vec((0..GATES.len(), any::<bool>()), 0..8)) {
             let text: Vec<_> = given.iter().map(|(gate, on)| format!("{}={on}", GATES[*gate].0)).collect();

@@ -101,7 +101,7 @@ impl Cached for DaemonPod {
             ip: status.ip,
             clique: metadata.labels.clique,
             ready: status.conditions.iter().flatten().any(|one| one.r#type == "Ready" && one.status == "True"),
-            without_cliques: gates.is_some_and(|gates| !FeatureGates::cliques_in(gates)),
+            without_cliques: !gates.is_some_and(FeatureGates::cliques_in),
         }))
     }
 

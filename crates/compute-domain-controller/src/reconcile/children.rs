@@ -6,7 +6,7 @@ use controller_core::{ApiError, Cache, Key, Object};
 use serde_json::{Value, json};
 
 use super::repair::{self, Sent, Step, View};
-use super::{Pass, SOON, drift, edit};
+use super::{Pass, RECHECK, SOON, drift, edit};
 use crate::observed::{DaemonSet, Domain, Head, OfDomain, of_domain, trim};
 use crate::render::{self, Rollout};
 use crate::status::{Reason, Verdict, verdict};
@@ -37,6 +37,8 @@ enum StepError {
     Taken,
     #[error("it changed after the decision was made")]
     Changed,
+    #[error("its claim template must exist first")]
+    Skipped,
 }
 
 impl Pass<'_> {
@@ -62,7 +64,8 @@ impl Pass<'_> {
         let current =
             repairs.kept.as_ref().map(|kept| verdict::of_daemon_set(&kept.head.key.to_string(), repairs.held.as_ref()));
         let mut outcome = Outcome { daemon_set: repairs.kept, missing: None, current };
-        for step in &repairs.steps {
+        let mut steps = repairs.steps.iter();
+        for step in steps.by_ref() {
             let result = match &unconfirmed {
                 Some(error) => Err(error.clone()),
                 None => self.take_step(domain, step, &mut outcome).await,
@@ -80,6 +83,9 @@ impl Pass<'_> {
             if outcome.missing.is_some() {
                 break;
             }
+        }
+        for skipped in steps.filter(|step| matches!(step, Step::UpdateDaemonSet { .. })) {
+            self.step_failed(skipped, &StepError::Skipped, &mut outcome);
         }
 
         match render::valid_channel(domain.spec.as_ref()) {
@@ -173,7 +179,7 @@ impl Pass<'_> {
             Ok(Creation::Made(_) | Creation::Found(_)) => None,
             Ok(Creation::Taken) => {
                 // The watch does not show a template without our label.
-                self.recheck();
+                self.again_in(RECHECK);
                 Some(Reason::ChannelTemplateConflict.because(format!(
                     "ResourceClaimTemplate {key} exists and does not belong to this domain; \
                      delete it, or create the domain again with another channel name"

@@ -8,7 +8,7 @@ use crate::render::DAEMON;
 
 const POD_FIELDS: [&str; 5] =
     ["nodeSelector", "serviceAccountName", "imagePullSecrets", "tolerations", "resourceClaims"];
-const CONTAINER_FIELDS: [&str; 4] = ["name", "image", "command", "env"];
+const CONTAINER_FIELDS: [&str; 5] = ["name", "image", "command", "args", "env"];
 const PROBES: [&str; 3] = ["startupProbe", "livenessProbe", "readinessProbe"];
 
 /// Makes our fields of the pod template `live` equal those of `wanted`, and names the ones that changed.

@@ -111,7 +111,9 @@ pub fn decide(config: &Config, domain: &Domain, view: &View, sent: Option<&Sent>
     match kept {
         Some(daemon_set) => {
             repairs.held = mend_daemon_set(config, domain, view, daemon_set, &claim_template, sent, &mut repairs.steps);
-            if remaining.len() > 1 && !matches!(repairs.held, Some(Held::Terminating { .. })) {
+            if let Some(DaemonSet { head, .. }) = remaining.iter().find(|one| one.head.deleting).map(|one| &***one) {
+                repairs.held = Some(Held::Terminating { name: head.key.to_string(), foreign: head.foreign.clone() });
+            } else if remaining.len() > 1 {
                 repairs.held = Some(Held::Duplicates(remaining.iter().map(|one| one.head.key.to_string()).collect()));
             }
         }
@@ -171,10 +173,7 @@ fn mend_daemon_set(
     steps: &mut Vec<Step>,
 ) -> Option<Held> {
     if daemon_set.head.deleting {
-        return Some(Held::Terminating {
-            name: daemon_set.head.key.to_string(),
-            foreign: daemon_set.head.foreign.clone(),
-        });
+        return None;
     }
     if !daemon_set.head.held {
         steps.push(Step::HoldDaemonSet(daemon_set.clone()));

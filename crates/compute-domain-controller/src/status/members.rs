@@ -77,10 +77,10 @@ pub fn nodes(mode: Mode, existing: &[DomainNode], cliques: &[Arc<Clique>], hosts
     by_name.into_values().collect()
 }
 
-/// Whether going from `existing` to `wanted` removes an entry that a daemon wrote.
-pub fn drops_a_daemons_entry(mode: Mode, existing: &[DomainNode], wanted: &[DomainNode]) -> bool {
+/// Whether going from `existing` to `wanted` removes an entry that a daemon may have written.
+pub fn drops_a_daemons_entry(existing: &[DomainNode], wanted: &[DomainNode]) -> bool {
     let ours = |entry: &DomainNode| entry.clique_id.is_empty() && entry.index == Some(NO_INDEX);
-    mode == Mode::Status && existing.iter().any(|entry| !ours(entry) && !holds(wanted, entry))
+    existing.iter().any(|entry| !ours(entry) && !holds(wanted, entry))
 }
 
 /// Whether `existing`, in any order, is the sorted list `wanted`.
@@ -131,8 +131,8 @@ mod tests {
         let existing = [entry("b", "old", "x"), entry("a", "1", "x")].each_ref().map(DomainNode::from);
         let wanted = nodes(Mode::Status, &existing, &[clique([entry("c", "3", "x")])], &Hosts::new(&pods));
         assert_eq!(wanted, existing[1..]);
-        assert!(drops_a_daemons_entry(Mode::Status, &existing, &wanted));
-        assert!(!drops_a_daemons_entry(Mode::Status, &existing[1..], &wanted));
+        assert!(drops_a_daemons_entry(&existing, &wanted));
+        assert!(!drops_a_daemons_entry(&existing[1..], &wanted));
     }
 
     #[test]
@@ -143,7 +143,7 @@ mod tests {
             let wanted = nodes(mode, &[], &[], &Hosts::new(&pods));
             assert_eq!(names(&wanted), ["a"]);
             assert_eq!((wanted[0].index, wanted[0].status), (Some(-1), Readiness::Ready));
-            assert!(!drops_a_daemons_entry(mode, &wanted, &[]));
+            assert!(!drops_a_daemons_entry(&wanted, &[]));
         }
     }
 

@@ -22,6 +22,7 @@ const WRITE_INTERVAL: Duration = Duration::from_secs(1);
 /// What was last said about a domain.
 #[derive(Clone, Default)]
 pub struct Reported {
+    /// The last write, accepted or not.
     written: Option<Instant>,
     /// The status cannot be trusted to hold them: NVIDIA's CRD prunes them, and its daemons drop them when they write.
     conditions: Vec<Condition>,
@@ -66,7 +67,8 @@ impl Pass<'_> {
                 "The entries of {count} nodes do not fit in one object, so status.nodes is out of date; use fewer nodes"
             ))
         });
-        if self.publish(domain, &stored, None, ready, current).await.is_err() {
+        if let Err(TooLarge(error)) = self.publish(domain, &stored, None, ready, current).await {
+            self.cx.events.write_failed(&Identity::new(DOMAIN, &domain.object.meta), &error).await;
             self.failed("The domain is too large for its status to be written");
         }
     }
@@ -95,10 +97,13 @@ impl Pass<'_> {
             nodes.sort_by(|a, b| a.name.cmp(&b.name));
             let (conditions, unknown) = (conditions.clone(), stored.unknown.clone());
             let status = json!(ComputeDomainStatus { status: readiness, nodes, conditions, unknown });
-            match cx.api.update_status(DOMAIN, &domain.object, &status).await {
+            let written = cx.api.update_status(DOMAIN, &domain.object, &status).await;
+            if !matches!(written, Ok(None)) {
+                self.memory.reported.written = Some(Instant::now());
+            }
+            match written {
                 Ok(None) => {}
                 Ok(Some(reply)) => {
-                    self.memory.reported.written = Some(Instant::now());
                     cx.conditions_pruned.store(reply.field("status").get("conditions").is_none(), Ordering::Relaxed);
                     cx.domains.record(&reply);
                 }
@@ -106,7 +111,7 @@ impl Pass<'_> {
                     self.outdated(domain).await;
                     return Ok(());
                 }
-                Err(error) if is_too_large(&error) => return Err(TooLarge),
+                Err(error) if error.is_too_large() => return Err(TooLarge(error)),
                 // The Events are then all that the user sees.
                 Err(error) => drop(self.failed(&format!("Cannot write the domain's status: {error}"))),
             }
@@ -126,13 +131,7 @@ impl Pass<'_> {
     }
 }
 
-struct TooLarge;
-
-/// The API server refuses a large request itself, and passes on etcd's and gRPC's limits as internal errors.
-fn is_too_large(error: &ApiError) -> bool {
-    error.code == Some(413)
-        || ["request is too large", "larger than max"].iter().any(|text| error.message.contains(text))
-}
+struct TooLarge(ApiError);
 
 fn conditions(base: &[Condition], generation: i64, verdicts: &[&Verdict]) -> Vec<Condition> {
     let mut conditions = Conditions::new(base.to_vec(), generation);

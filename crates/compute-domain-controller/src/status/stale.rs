@@ -21,23 +21,22 @@ impl Pass<'_> {
     pub(super) async fn membership(&mut self, mode: Mode, existing: &[DomainNode]) -> Membership {
         let cliques = of_domain(&self.cx.cliques, &self.uid);
         let cached = of_domain(&self.cx.pods, &self.uid);
+        if let Some(error) = self.cx.cliques.refusal().filter(|error| mode == Mode::Cliques && !error.is_not_found()) {
+            return self.as_stored(existing, cached, &format!("the cliques: {error}"));
+        }
         let hosts = Hosts::new(&cached);
         let nodes = members::nodes(mode, existing, &cliques, &hosts);
         let has_stale = |clique: &Clique, hosts: &Hosts| clique.daemons.iter().any(|entry| hosts.is_stale(entry));
-        if !cliques.iter().any(|clique| has_stale(clique, &hosts))
-            && !members::drops_a_daemons_entry(mode, existing, &nodes)
-        {
+        let daemons_write = mode == Mode::Status || cached.iter().any(|pod| pod.without_cliques);
+        let needs_proof = cliques.iter().any(|clique| has_stale(clique, &hosts))
+            || (daemons_write && members::drops_a_daemons_entry(existing, &nodes));
+        if !needs_proof {
             return Membership { nodes, pods: cached };
         }
 
         let pods = match self.cx.live_pods(&self.uid).await {
             Ok(pods) => pods,
-            Err(error) => {
-                self.failed(&format!("Cannot list the daemon pods, so no entry is removed: {error}"));
-                let mut nodes = existing.to_vec();
-                nodes.sort_by(|a, b| a.name.cmp(&b.name));
-                return Membership { nodes, pods: cached };
-            }
+            Err(error) => return self.as_stored(existing, cached, &format!("the daemon pods: {error}")),
         };
         // A pod that only this list has shown may be gone before the watch ever shows it.
         self.recheck();
@@ -54,6 +53,14 @@ impl Pass<'_> {
             }
         }
         Membership { nodes: members::nodes(mode, existing, &cliques, &hosts), pods }
+    }
+
+    /// A failed list removes nothing.
+    fn as_stored(&mut self, existing: &[DomainNode], pods: Vec<Arc<DaemonPod>>, unlisted: &str) -> Membership {
+        self.failed(&format!("No entry is removed, for want of a list of {unlisted}"));
+        let mut nodes = existing.to_vec();
+        nodes.sort_by(|a, b| a.name.cmp(&b.name));
+        Membership { nodes, pods }
     }
 
     /// The other entries stay as they are, in their order: `index` fixes a peer's DNS name.

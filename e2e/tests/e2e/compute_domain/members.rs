@@ -205,3 +205,27 @@ async fn daemons_without_cliques_keep_their_entries_when_a_daemon_set_with_cliqu
     domain.wait_ready("DaemonsReady").await;
     domain.wait_nodes(&entries).await;
 }
+
+#[tokio::test]
+async fn no_entry_is_removed_while_cliques_cannot_be_listed() {
+    let (cluster, mut controller) = start().await;
+    let domain = Domain::set_up(&cluster, 1).await;
+    let pod = domain.join("node-1", Some("a")).await;
+    domain.register(DRIVER, "a", &[entry(&pod, "a", 0, "Ready")]).await;
+    domain.wait_ready("DaemonsReady").await;
+    let _refused = controller.proxy().fail(Match::new("list", "computedomaincliques"), 500);
+    controller.set_args(&["--feature-gates=ComputeDomainCliques=false"]);
+    controller.restart().await;
+    let pending = domain.wait_current("UpdatePending").await;
+    assert_eq!(pending["status"]["nodes"], json!([as_node(&entry(&pod, "a", 0, "Ready"))]));
+}
+
+#[tokio::test]
+async fn status_writes_that_lose_a_race_come_a_second_apart_too() {
+    let (cluster, controller) = start().await;
+    let status = || Match::new("update", "computedomains/status");
+    let _conflicts = controller.proxy().fail(status().times(2), 409);
+    Domain::set_up(&cluster, 0).await;
+    let writes = controller.proxy().matching(&status());
+    assert!(writes.len() == 3 && writes.windows(2).all(|pair| (pair[1].at - pair[0].at).as_secs() >= 1));
+}

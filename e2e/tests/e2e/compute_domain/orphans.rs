@@ -1,6 +1,6 @@
 //! Children and node labels whose domain no longer exists.
 
-use e2e::{Cluster, Match, Value, json};
+use e2e::{Cluster, Match, json};
 
 use super::fixture::*;
 
@@ -77,6 +77,6 @@ async fn what_only_carries_the_label_is_no_orphan() {
     let controller = cluster.controller(NAME).start().await;
     cluster.wait_gone(TEMPLATE, DRIVER, "ours").await;
     controller.settle().await;
-    assert!(controller.writes().iter().all(|write| Value::from(&*write.name) == ours["metadata"]["name"]));
+    assert!(controller.writes().iter().all(|write| ours["metadata"]["name"] == write.name));
     assert_eq!(count(&cluster, "gone").await, 2);
 }

@@ -49,6 +49,7 @@ async fn a_hand_edit_is_undone_and_the_additions_of_others_stay() {
         set["spec"] = wanted.clone();
         set["spec"]["template"]["spec"]["tolerations"] = json!([]);
         set["spec"]["template"]["spec"]["containers"][0]["env"][0]["value"] = json!("9");
+        set["spec"]["template"]["spec"]["containers"][0]["args"] = json!(["--more"]);
     };
     cluster.edit("DaemonSet", DRIVER, &domain.daemons, edit).await;
     let mended = cluster.wait_for("DaemonSet", DRIVER, &domain.daemons, "mended", |set| set["spec"] == wanted).await;
@@ -194,4 +195,20 @@ async fn a_mutating_webhook_causes_no_write_loop() {
     let accepted = Match::new("update", "daemonsets").when(|write| write.status != 409);
     assert_eq!(controller.proxy().matching(&accepted).len(), 1);
     domain.wait_current("Current").await;
+}
+
+#[tokio::test]
+async fn an_update_that_waits_for_a_missing_template_is_not_called_done() {
+    let (cluster, mut controller) = start().await;
+    let domain = Domain::set_up(&cluster, 0).await;
+    controller.terminate().await;
+    set_finalizers(&cluster, &cluster.get(TEMPLATE, DRIVER, &domain.daemons).await, &[]).await;
+    cluster.delete(TEMPLATE, DRIVER, &domain.daemons).await;
+    let refusal = controller.proxy().fail(e2e::Match::new("create", "resourceclaimtemplates"), 403);
+    controller.set_env("IMAGE_NAME", "example.com/dra-driver:new");
+    controller.start().await;
+    domain.wait_current("UpdatePending").await;
+    refusal.lift();
+    domain.wait_current("Current").await;
+    assert_eq!(image(&domain.daemon_set().await), "example.com/dra-driver:new");
 }

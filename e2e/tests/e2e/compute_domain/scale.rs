@@ -19,6 +19,8 @@ async fn two_thousand_nodes_converge_with_at_most_one_status_write_a_second() {
     let owner = cluster.get("Namespace", "", DRIVER).await;
     let owner =
         json!({"apiVersion": "v1", "kind": "Namespace", "name": DRIVER, "uid": uid_of(&owner), "controller": true});
+    let gates = json!({"name": "FEATURE_GATES", "value": "ComputeDomainCliques=true,"});
+    let daemon = json!({"name": "d", "image": "d", "env": [gates]});
 
     for clique in 0..CLIQUES {
         let id = format!("0f6c2a1e-7b1d-4c58-9a3e-5d2f8b7c4e10.{clique}");
@@ -29,7 +31,7 @@ async fn two_thousand_nodes_converge_with_at_most_one_status_write_a_second() {
                 "apiVersion": "v1",
                 "kind": "Pod",
                 "metadata": {"namespace": DRIVER, "name": node, "labels": labels, "ownerReferences": [owner]},
-                "spec": {"nodeName": node, "automountServiceAccountToken": false, "containers": [{"name": "d", "image": "d"}]},
+                "spec": {"nodeName": node, "automountServiceAccountToken": false, "containers": [daemon]},
                 "status": {"podIP": format!("10.1.{clique}.{index}"), "conditions": [{"type": "Ready", "status": "True"}]},
             })
         });
@@ -47,4 +49,26 @@ async fn two_thousand_nodes_converge_with_at_most_one_status_write_a_second() {
     assert!(writes.len() >= 2 && writes.windows(2).all(|pair| pair[1].at - pair[0].at >= Duration::from_secs(1)));
     assert!(controller.proxy().matching(&Match::new("update", "computedomaincliques")).is_empty());
     controller.assert_at_rest().await;
+}
+
+/// The figures of the manual. A smaller domain in its place would need as many pods.
+#[tokio::test]
+async fn the_status_holds_ten_thousand_nodes_and_not_many_more() {
+    let cluster = e2e::Cluster::lease().await;
+    Domain::create(&cluster, "job", 0).await;
+    let url = cluster.url("ComputeDomain", TEAM, "job").await + "/status";
+    let store = async |count: usize| {
+        let node = |n: usize| {
+            json!({
+                "name": format!("node-{n:025}"),
+                "ipAddress": format!("10.100.{}.{}", n / 250, n % 250),
+                "cliqueID": format!("0f6c2a1e-7b1d-4c58-9a3e-5d2f8b7c4e10.{}", n / CLIQUE_SIZE),
+                "index": n % CLIQUE_SIZE,
+                "status": "Ready",
+            })
+        };
+        cluster.request("PATCH", &url, &json!({"status": {"nodes": (0..count).map(node).collect::<Vec<_>>()}})).await
+    };
+    store(10_000).await.unwrap();
+    assert!(store(10_500).await.is_err_and(|error| error.message.contains("large")));
 }
