@@ -3195,7 +3195,8 @@ spec:
             - message: use expose.router.ingress or the deprecated expose.ingress, not both
               rule: '!has(self.expose) || !has(self.expose.router) || !has(self.expose.router.ingress) || !has(self.expose.ingress) || !has(self.expose.ingress.enabled) || !self.expose.ingress.enabled'
             - message: 'remove replicas, or turn scale.enabled off: the autoscaler owns the replica count'
-              rule: '!has(self.replicas) || !has(self.scale) || !has(self.scale.enabled) || !self.scale.enabled'
+              optionalOldSelf: true
+              rule: '!has(self.replicas) || !self.?scale.?enabled.orValue(false) || (oldSelf.?replicas == self.?replicas && oldSelf.?scale.?enabled.orValue(false))'
           status:
             description: What the operator last saw.
             properties:

@@ -1,19 +1,19 @@
 //! The CRD's rules across fields: in CEL for the API server, and in Rust for `render`, which has none.
 
 use controller_core::manifests;
-use serde::Serialize;
-use serde_json::Value;
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
 
-#[derive(Serialize)]
 pub(super) struct Rule {
     rule: &'static str,
     message: &'static str,
-    #[serde(skip)]
     holds: fn(&Value) -> bool,
 }
 
+/// An object that an older CRD stored with both can still be edited.
 pub(super) const REPLICAS_OR_SCALE: Rule = Rule {
-    rule: "!has(self.replicas) || !has(self.scale) || !has(self.scale.enabled) || !self.scale.enabled",
+    rule: "!has(self.replicas) || !self.?scale.?enabled.orValue(false) \
+           || (oldSelf.?replicas == self.?replicas && oldSelf.?scale.?enabled.orValue(false))",
     message: "remove replicas, or turn scale.enabled off: the autoscaler owns the replica count",
     holds: |spec| spec["replicas"].is_null() || spec["scale"]["enabled"] != true,
 };
@@ -82,5 +82,16 @@ pub const RULES: &[manifests::Rule] = &[
 impl Rule {
     const fn offline(self) -> manifests::Rule {
         manifests::Rule { message: self.message, holds: self.holds }
+    }
+}
+
+impl Serialize for Rule {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut rule = json!({"rule": self.rule, "message": self.message});
+        // Otherwise the server would not apply it to new objects.
+        if self.rule.contains("oldSelf") {
+            rule["optionalOldSelf"] = true.into();
+        }
+        rule.serialize(serializer)
     }
 }

@@ -2,7 +2,7 @@
 
 use controller_core::{
     Failure, Identity, Kind,
-    sync::{Applied, Cause, Child, SyncError},
+    sync::{Applied, Child, SyncError},
 };
 use futures::{future::BoxFuture, join};
 use k8s_openapi::jiff::Timestamp;
@@ -96,7 +96,7 @@ impl Pass<'_> {
         let claims = &self.context.claims;
         if claims.find(self.owner, &claim::name(self.customizer)).await.map_err(failure)?.is_none() {
             let wanted = claim::render(self.customizer)?;
-            self.confirm_owner(claim::KIND).await?;
+            self.confirm_owner(claim::KIND, wanted.name()).await?;
             claims.create(self.owner, &wanted).await.map_err(failure)?;
         }
         Ok(())
@@ -146,23 +146,17 @@ impl Pass<'_> {
         let (children, name) = (&self.context.children, self.customizer.name());
         Box::pin(async move {
             if children.get(self.owner, kind, name).is_none() {
-                self.confirm_owner(kind).await?;
+                self.confirm_owner(kind, name).await?;
             }
             children.apply_with(self.owner, kind, name, render).await.map_err(failure)
         })
     }
 
-    /// A child may be missing because the garbage collector knows of a deletion that our cache does not show yet.
-    async fn confirm_owner(&self, child: Kind) -> Outcome {
+    async fn confirm_owner(&self, kind: Kind, name: &str) -> Outcome {
         if self.confirmed {
             return Ok(());
         }
-        let cause = match self.context.api.get(self.owner.kind, &self.owner.key).await {
-            Ok(Some(live)) if live.meta.uid == self.owner.uid && !live.meta.deleting => return Ok(()),
-            Ok(_) => Cause::StaleOwner,
-            Err(error) => Cause::Api(error),
-        };
-        Err(failure(SyncError { kind: child, key: self.owner.key.clone(), cause }))
+        self.context.children.confirm_owner(self.owner, kind, name).await.map_err(failure)
     }
 
     async fn remove(&self, kind: Kind) -> Outcome {

@@ -18,14 +18,17 @@ use crate::{
 const FINALIZER: &str = "finalizer.nemocustomizer.apps.nvidia.com";
 
 pub async fn reconcile(context: Arc<Context>, key: Key) -> Next {
-    let result = match context.resources.get(&key) {
-        Some(resource) if resource.meta.deleting => finalize(&context, &resource).await,
-        Some(resource) => converge(&context, resource).await,
-        None => {
-            context.forget(&key);
-            Ok(Next::Done)
-        }
+    let Some(resource) = context.resources.get(&key) else {
+        context.forget(&key);
+        return Next::Done;
     };
+    let result = match resource.meta.deleting {
+        true => finalize(&context, &resource).await,
+        false => converge(&context, resource.clone()).await,
+    };
+    if let Err(error) = &result {
+        context.events.write_failed(&Identity::new(KIND, &resource.meta), error).await;
+    }
     result.unwrap_or_else(Next::from)
 }
 

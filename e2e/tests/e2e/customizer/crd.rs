@@ -72,6 +72,9 @@ async fn a_stored_replica_count_beside_scaling_is_served_and_scaling_wins() {
     site.patch("Deployment", json!({"spec": {"replicas": 3}})).await;
     site.operator.settle().await;
     assert_eq!(site.get("Deployment").await["spec"]["replicas"], 3);
+    site.cluster.patch(KIND, NS, NAME, &json!({"spec": {"image": {"tag": "next"}}})).await;
+    site.synced().await;
+    assert!(site.cluster.try_patch(KIND, NS, NAME, &json!({"spec": {"replicas": 2}})).await.is_err());
     site.cluster.delete(KIND, NS, NAME).await;
     site.cluster.wait_gone(KIND, NS, NAME).await;
 }

@@ -60,13 +60,13 @@ fn variants() -> Vec<(String, Vec<Value>)> {
 }
 
 /// Specs in which each field goes through all its values, starting at one that the seed picks.
-fn chain(seed: u64, length: usize) -> Vec<Value> {
-    let mut state = seed;
+fn chain(length: usize) -> Vec<Value> {
+    let mut dice = e2e::Dice::seeded();
     let mut specs = vec![json!({}); length];
     for (path, values) in variants() {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        let first = dice.below(values.len());
         for (step, spec) in specs.iter_mut().enumerate() {
-            let value = values[((state >> 33) as usize + step) % values.len()].clone();
+            let value = values[(first + step) % values.len()].clone();
             merge(
                 spec,
                 &path.rsplit('/').filter(|name| !name.is_empty()).fold(value, |value, name| json!({name: value})),
@@ -109,8 +109,7 @@ async fn children(site: &Site, spec: &Value) -> BTreeMap<&'static str, Value> {
 
 #[tokio::test]
 async fn a_chain_of_edits_ends_where_a_fresh_start_does() {
-    let seed = std::env::var("E2E_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let specs = chain(seed, 7);
+    let specs = chain(7);
     let site = Site::empty().await;
     let mut edited = Vec::new();
     for spec in &specs {
@@ -134,6 +133,6 @@ async fn a_chain_of_edits_ends_where_a_fresh_start_does() {
         fresh["spec"] = spec.clone();
         site.cluster.create(&fresh).await;
         site.synced().await;
-        assert_eq!(edited, children(&site, spec).await, "seed {seed}, step {step}: {spec}");
+        assert_eq!(edited, children(&site, spec).await, "step {step}: {spec}");
     }
 }
