@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use controller_core::sync::Child;
+use controller_core::sync::{Child, contains};
 use controller_core::text::sha256;
 use controller_core::{Api, Cache, Delete, Failure, Key, Kind, Next, Object, Process, Queue, Watch};
 use parking_lot::Mutex;
@@ -109,6 +109,10 @@ impl Domain {
     /// Takes the search one step on. The watches bring the next.
     pub async fn step(&self) -> Result<()> {
         let probe = self.probe.get(&self.probe_key).filter(|probe| !probe.meta.deleting);
+        // No change marks the moment at which they can be read again.
+        if let Some(error) = self.network.refusal().filter(|_| probe.is_some()) {
+            return Err(error).context("the network settings cannot be read");
+        }
         // Servers report settings that are bad or cannot be read.
         let Ok(has_suffix) = self.with_network(|network| network.has_domain_suffix()) else { return Ok(()) };
         if has_suffix {
@@ -125,7 +129,12 @@ impl Domain {
         };
         let mut wanted = Child::new(&wanted).body;
         let digest = sha256(wanted.to_string());
-        if live["metadata"]["annotations"][SETTINGS] == digest {
+        if let Some(probe) = probe.as_ref().filter(|_| live["metadata"]["annotations"][SETTINGS] == digest) {
+            if !contains(&wanted["spec"], &live["spec"]) {
+                self.api.explain(INGRESS, &self.probe_key, || "it differs from what was rendered".into());
+                let mended = self.api.update_field(INGRESS, probe, "spec", &wanted["spec"]).await;
+                self.probe.record(&mended.context("the probe cannot be repaired")?);
+            }
             return Ok(());
         }
         // Made anew rather than edited, so that no controller of its former class answers.

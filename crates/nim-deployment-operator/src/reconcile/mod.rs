@@ -55,7 +55,7 @@ async fn reconcile(context: Arc<Context>, key: Key, mut worker: Worker) -> Next 
         context: &context,
         object,
         store: store.as_ref().ok().and_then(Option::as_deref),
-        changes: Changes::new(&context, &owner),
+        changes: Changes::new(&context, &owner, object.field("status").is_null()),
         owner: &owner,
         findings: Findings::default(),
     };
@@ -164,14 +164,19 @@ impl Pass<'_> {
         let rollout = self.deployment().map(|deployment| Rollout::of(&deployment));
         let (status, news) = status::status(object, &self.findings, rollout.as_ref(), self.url());
         let written = context.api.update_status(api::SERVER, object, &json!(status)).await;
-        if let Ok(Some(reply)) = &written {
-            context.servers.record(reply);
+        match &written {
+            Ok(Some(reply)) => context.servers.record(reply),
+            Err(error) if error.is_not_found() => context.servers.record_deleted(&owner.key, &owner.uid),
+            _ => {}
         }
 
         join_all(self.changes.done().iter().map(|(reason, message)| context.events.normal(owner, reason, message)))
             .await;
         match (written, news, fault) {
-            (Err(error), ..) => return error.into(),
+            (Err(error), ..) => {
+                context.events.write_failed(owner, &error).await;
+                return error.into();
+            }
             (_, Some(news), Some(_)) => {
                 tracing::warn!("{}: {}", news.reason, news.message);
                 context.events.warning(owner, &news.reason, &news.message).await;

@@ -22,13 +22,15 @@ const CLAIM: Kind = Kind::of::<PersistentVolumeClaim>();
 pub struct Changes<'a> {
     context: &'a Context,
     owner: &'a Identity,
+    /// The server is new, or this pass has read it live. Either way a missing child is no sign of its deletion.
+    confirmed: bool,
     /// The reason and message of an Event for each write.
     done: Vec<(&'static str, String)>,
 }
 
 impl<'a> Changes<'a> {
-    pub fn new(context: &'a Context, owner: &'a Identity) -> Self {
-        Self { context, owner, done: Vec::new() }
+    pub fn new(context: &'a Context, owner: &'a Identity, is_new: bool) -> Self {
+        Self { context, owner, confirmed: is_new, done: Vec::new() }
     }
 
     pub fn done(&self) -> &[(&'static str, String)] {
@@ -38,21 +40,29 @@ impl<'a> Changes<'a> {
     /// An existing claim is used as it is, so the fields that describe a new one matter only while it is missing.
     pub async fn claim(&mut self, server: &Server<'_>) -> Result<(), Failure> {
         let Self { context: Context { claims, .. }, owner, .. } = *self;
-        let missing = match server.claim_name() {
-            Some(name) => claims.find(owner, name).await.map_err(fault::not_synced)?.is_none().then_some(name),
+        let found = match server.claim_name() {
+            Some(name) => claims.find(owner, name).await.map_err(fault::not_synced)?,
             None => {
                 claims.forget(&owner.key);
                 None
             }
         };
+        let missing = server.claim_name().filter(|_| found.is_none());
         let new = if missing.is_some() { render::claim(server)? } else { None };
 
         let still_ours = server.claim_name().filter(|_| server.spec.pvc.as_ref().is_some_and(|pvc| pvc.create));
         for name in claims.let_go(owner, still_ours).await.map_err(fault::not_synced)? {
             self.done.push(("Updated", format!("Released {CLAIM} {name}, which will outlive this object")));
         }
+        if let Some(claim) = found.filter(|_| still_ours.is_some()) {
+            self.note(CLAIM, claims.label(owner, claim, render::common_labels(server)).await)?;
+        }
         match (new, missing) {
-            (Some(claim), _) => self.note(CLAIM, claims.create(owner, &Child::new(&claim)).await).map(drop),
+            (Some(claim), _) => {
+                let claim = Child::new(&claim);
+                self.confirm_if_missing(CLAIM, claim.name()).await?;
+                self.note(CLAIM, claims.create(owner, &claim).await).map(drop)
+            }
             (None, Some(name)) => Err(fault::claim_not_found(name)),
             (None, None) => Ok(()),
         }
@@ -134,6 +144,7 @@ impl<'a> Changes<'a> {
             }
             child
         };
+        self.confirm_if_missing(DEPLOYMENT, server.name).await?;
         let applied = self.note(DEPLOYMENT, children.apply_with(owner, DEPLOYMENT, server.name, &render).await)?;
         for twin in twins {
             let child = with(&recorded_identity(&applied.object.value()), Track::Debug, twin);
@@ -143,8 +154,18 @@ impl<'a> Changes<'a> {
     }
 
     async fn apply(&mut self, child: Child) -> Result<Applied, Failure> {
+        self.confirm_if_missing(child.kind, child.name()).await?;
         let result = self.context.children.apply(self.owner, &child).await;
         self.note(child.kind, result)
+    }
+
+    async fn confirm_if_missing(&mut self, kind: Kind, name: &str) -> Result<(), Failure> {
+        let children = &self.context.children;
+        if !self.confirmed && children.get(self.owner, kind, name).is_none() {
+            children.confirm_owner(self.owner, kind, name).await.map_err(fault::not_synced)?;
+            self.confirmed = true;
+        }
+        Ok(())
     }
 
     async fn remove(&mut self, kind: Kind, name: &str) -> Result<(), Failure> {

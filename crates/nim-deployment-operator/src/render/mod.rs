@@ -33,7 +33,7 @@ pub use autoscaler::ReplicaRange;
 pub use claim::claim;
 pub use deployment::deployment;
 pub use env::StoreIdentity;
-pub use metadata::{OWNER_LABEL, pod_selector};
+pub use metadata::{OWNER_LABEL, common_labels, pod_selector};
 pub use server::{Inputs, Server, Switch, Track};
 
 /// Every child but the claim and the route, in the order in which they are applied.

@@ -53,3 +53,16 @@ async fn a_created_claim_goes_with_its_server_unless_it_is_released_first() {
         assert_eq!([&metadata["ownerReferences"], &metadata["deletionTimestamp"]], [&Value::Null; 2]);
     }
 }
+
+#[tokio::test]
+async fn a_created_claims_labels_follow_the_server() {
+    let site = Site::new().await;
+    let _operator = site.operator().start().await;
+    site.serve("chat", json!({"pvc": {"create": true, "size": "1Gi"}})).await;
+    site.wait_applied("chat").await;
+    site.patch(CLAIM, NS, "chat", &json!({"metadata": {"labels": {"backup": "daily"}}})).await;
+    site.apply(&nim("bot", "v2")).await;
+    let is_current = |claim: &Value| claim["metadata"]["labels"]["yatai.ai/bento-version"] == "v2";
+    let claim = site.wait_for(CLAIM, NS, "chat", "the new version", is_current).await;
+    assert_eq!(claim["metadata"]["labels"]["backup"], "daily");
+}

@@ -28,6 +28,8 @@ async fn a_suffix_is_discovered_while_other_servers_go_on() {
     site.wait_applied("later").await;
     site.assert_at_rest(&mut operator).await;
 
+    site.patch("Ingress", SYSTEM, PROBE, &json!({"spec": {"ingressClassName": "edited"}})).await;
+    site.wait_for("Ingress", SYSTEM, PROBE, "repaired", |it| it["spec"] == probe["spec"]).await;
     site.set_network(json!({"ingress-class": "traefik"})).await;
     site.wait_for("Ingress", SYSTEM, PROBE, "the new class", |it| it["spec"]["ingressClassName"] == "traefik").await;
     give_address(&site, json!({"ip": "192.0.2.7"})).await;

@@ -144,3 +144,18 @@ async fn pods_that_cannot_be_created_are_explained() {
     let server = site.wait_for(KIND, NS, "chat", "the cause", |it| message(it, "Available").contains("nobody")).await;
     assert_eq!(condition(&server, "Available")["reason"], "DeploymentNotReady");
 }
+
+#[tokio::test]
+async fn a_deletion_that_the_cache_does_not_show_yet_brings_no_child_back() {
+    let site = Site::new().await;
+    let operator = site.operator().start().await;
+    site.serve("chat", json!({})).await;
+    site.wait_applied("chat").await;
+    operator.settle().await;
+    let _held = operator.proxy().hold_watches("compoundainimdeployments");
+    operator.clear_requests();
+    site.delete(KIND, NS, "chat").await;
+    e2e::eventually("the children to go", async || site.children("chat").await.is_empty().then_some(())).await;
+    operator.settle().await;
+    assert_eq!(child_writes(&operator), [""; 0]);
+}

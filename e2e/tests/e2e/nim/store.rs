@@ -22,6 +22,8 @@ use super::*;
 pub enum Mood {
     #[default]
     Well,
+    /// Answers well, after a second.
+    Slow,
     Hanging,
     /// Closes the connection without an answer.
     Down,
@@ -122,11 +124,14 @@ async fn respond(request: Request<Incoming>, state: Arc<Mutex<State>>) -> Result
     let call = Call { line, headers: head.headers, body };
     state.lock().calls.push(call.clone());
     let mood = state.lock().mood;
+    if matches!(mood, Mood::Slow) {
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    }
     let (status, text) = match mood {
         Mood::Hanging => std::future::pending().await,
         Mood::Down => return Err("down"),
         Mood::Wrong(status, text) => (status, text.to_owned()),
-        Mood::Well | Mood::Old => match state.lock().answer(&call) {
+        Mood::Well | Mood::Slow | Mood::Old => match state.lock().answer(&call) {
             Some(reply) => (200, reply.to_string()),
             None => {
                 (if matches!(mood, Mood::Old) { 400 } else { 404 }, json!({"error": "record not found"}).to_string())

@@ -103,7 +103,8 @@ fn choices() -> Vec<Vec<Value>> {
 }
 
 /// Each field runs through all its alternatives and through being unset, in an order that the seed decides.
-fn chain(mut seed: u64) -> Vec<Value> {
+fn chain() -> Vec<Value> {
+    let mut dice = e2e::Dice::seeded();
     let mut specs = vec![json!({}); 10];
     for mut alternatives in choices() {
         alternatives.push(json!({}));
@@ -112,8 +113,7 @@ fn chain(mut seed: u64) -> Vec<Value> {
             if deck.is_empty() {
                 deck.clone_from(&alternatives);
             }
-            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-            *spec = merged(spec.take(), deck.swap_remove((seed >> 33) as usize % deck.len()));
+            *spec = merged(spec.take(), deck.swap_remove(dice.below(deck.len())));
         }
     }
     specs
@@ -156,7 +156,7 @@ async fn a_chain_of_edits_ends_where_a_fresh_server_starts() {
     site.apply(&nim("other", "2.0+odd")).await;
     site.set_network(json!({"domain-suffix": "example.com"})).await;
     let mut operator = site.operator().env("ALLOW_PRIVILEGED_WORKLOADS", "true").start().await;
-    for (step, spec) in chain(8).iter().enumerate() {
+    for (step, spec) in chain().iter().enumerate() {
         let fresh = format!("fresh-{step}");
         let (edited, expected) = tokio::join!(outcome(&site, "edited", spec), outcome(&site, &fresh, spec));
         assert_eq!(edited, expected, "step {step}: {spec}");

@@ -202,3 +202,15 @@ async fn the_stores_certificate_is_checked_unless_that_is_switched_off() {
     operator.restart().await;
     store.take_calls_until(SYNC).await;
 }
+
+#[tokio::test]
+async fn a_slow_store_gets_each_call_once() {
+    let (site, store) = (Site::new().await, Store::start().await);
+    store.set_mood(Mood::Slow);
+    let _operator = operator_with(&site, &store).start().await;
+    site.serve("chat", json!({})).await;
+    site.wait_applied("chat").await;
+    wait_store(&site, "chat", "Synced").await;
+    let calls = store.take_calls();
+    assert!(lines(&calls).ends_with(&[BENTO, RECORD, "POST /clusters/default/deployments", SYNC]), "{calls:?}");
+}

@@ -12,6 +12,15 @@ fn default_children() {
 }
 
 #[test]
+fn envoy_sets_no_time_limit_on_an_answer() {
+    let file = Case::new(json!({})).workload().config_maps.remove(0).data.unwrap().remove("envoy.yaml").unwrap();
+    let file = controller_core::yaml::read(&file).unwrap();
+    let manager = &file["static_resources"]["listeners"][0]["filter_chains"][0]["filters"][0]["typed_config"];
+    let routes = manager["route_config"]["virtual_hosts"][0]["routes"].as_array().unwrap();
+    assert_eq!(routes.iter().map(|route| &route["route"]["timeout"]).collect::<Vec<_>>(), ["0s", "0s"]);
+}
+
+#[test]
 fn envoy_file() {
     assert_snapshot!(Case::new(json!({})).workload().config_maps[0].data.as_ref().unwrap()["envoy.yaml"]);
 }
