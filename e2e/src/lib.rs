@@ -16,11 +16,13 @@
 //! | `KUBEBUILDER_ASSETS` | A folder with `etcd`, `kube-apiserver` and `kube-controller-manager`; nothing is installed |
 //! | `E2E_BIN_DIR` | A folder with the controllers' binaries; nothing is built |
 //! | `E2E_ROLE` | `chart` runs controllers under their chart's role instead of the one in `e2e/roles` |
+//! | `E2E_SEED` | Where [`Dice`] start (default 1) |
 //! | `E2E_TIMEOUT` | Seconds before a wait fails (default 60) |
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic, reason = "a panic is how a test helper fails")]
 
 mod cluster;
 mod controller;
+mod dice;
 pub mod install;
 mod json;
 mod plane;
@@ -33,6 +35,7 @@ use std::path::{Path, PathBuf};
 
 pub use cluster::{ApiError, Background, Cluster, Watch};
 pub use controller::{Controller, Launch, binary};
+pub use dice::Dice;
 pub use json::{condition, items, name_of, namespace_of, parse_yaml, read_yaml, text, uid_of};
 pub use proxy::{Match, Proxy, Request, Rule};
 pub use sandbox::Port;

@@ -246,6 +246,12 @@ impl Controller {
         assert!(writes.is_empty(), "{} wrote {when}:\n{writes}", self.pod_name);
     }
 
+    /// Prints the last requests and the end of the log, as a failing test does.
+    pub fn print_last_words(&self) {
+        eprintln!("--- last requests of {} ---\n{}", self.pod_name, self.proxy.tail());
+        eprintln!("--- log of {} ---\n{}", self.pod_name, tail(&self.log, 100));
+    }
+
     fn process(&self) -> Arc<Process> {
         self.process.lock().clone().expect("the controller was started")
     }
@@ -261,8 +267,7 @@ impl Drop for Controller {
     fn drop(&mut self) {
         self.kill();
         if std::thread::panicking() {
-            eprintln!("--- last requests of {} ---\n{}", self.pod_name, self.proxy.tail());
-            eprintln!("--- log of {} ---\n{}", self.pod_name, tail(&self.log, 100));
+            self.print_last_words();
         }
     }
 }

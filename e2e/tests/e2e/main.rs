@@ -8,6 +8,7 @@ mod controller_core;
 mod customizer;
 mod faults;
 mod harness;
+mod manual;
 mod nim;
 mod node;
 mod preview;
