@@ -21,6 +21,7 @@ mod context;
 mod metrics;
 mod names;
 mod plugins;
+mod preview;
 mod reservation;
 mod signals;
 mod status;
@@ -32,7 +33,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::Parser;
-use controller_core::{Process, Worker, crd, plan};
+use controller_core::{Process, crd, plan};
 
 use self::config::{Cli, Command, Flags};
 use self::context::Context;
@@ -41,7 +42,7 @@ pub fn main() -> ExitCode {
     let Cli { command, flags } = Cli::parse();
     match command {
         None => Process::main(1, run(flags)),
-        Some(Command::Plan(args)) => Process::main(plan::FAILED, plan(flags, args)),
+        Some(Command::Plan(args)) => Process::main(plan::FAILED, preview::plan(flags, args)),
         Some(Command::Crds) => Process::main(1, async {
             crd::print(&api::crds())?;
             Ok(ExitCode::SUCCESS)
@@ -70,19 +71,4 @@ async fn run(flags: Flags) -> Result<ExitCode> {
         );
     };
     process.run(work).await
-}
-
-async fn plan(flags: Flags, args: plan::Args) -> Result<ExitCode> {
-    let process = Process::rehearse(flags.settings()).await?;
-    let ctx = Context::start(&process, &flags)?;
-    let passes = async {
-        for key in reservation::known_groups(&ctx) {
-            reservation::settle(&ctx, &key, true, &mut Worker::alone()).await?;
-        }
-        for (_, request) in ctx.requests.all() {
-            attempt::preview(&ctx, &request).await;
-        }
-        Ok(())
-    };
-    process.plan(&args, passes).await
 }

@@ -149,7 +149,7 @@ impl Object {
     }
 
     /// Whether this is `earlier` with at most its status changed, as after our own report.
-    pub fn is_same_but_for_status(&self, earlier: &Self) -> bool {
+    pub(crate) fn is_same_but_for_status(&self, earlier: &Self) -> bool {
         let metadata = |object: &Self| {
             let mut metadata = object.field("metadata");
             metadata.as_object_mut().map(|fields| fields.remove("resourceVersion"));
@@ -192,7 +192,7 @@ impl Identity {
     }
 
     /// The entry of `ownerReferences` that makes this object the controller.
-    pub fn owner_reference(&self) -> Value {
+    pub(crate) fn owner_reference(&self) -> Value {
         json!({
             "apiVersion": self.kind.api_version,
             "kind": self.kind.name,

@@ -14,19 +14,18 @@
 
 pub mod api;
 mod config;
+mod preview;
 mod reconcile;
 mod render;
 mod status;
 
 use std::{process::ExitCode, sync::Arc};
 
-use controller_core::{Backoff, Identity, Object, Process, Queue, crd, manifests, plan};
-use serde_json::Value;
+use controller_core::{Backoff, Process, Queue, crd, plan};
 
 use crate::{
-    config::{Command, Flags, NAME},
+    config::{Command, Flags},
     reconcile::{Context, reconcile},
-    render::Customizer,
 };
 
 const WORKERS: usize = 16;
@@ -39,8 +38,8 @@ pub fn main() -> ExitCode {
     Process::main(failure, async {
         match &flags.command {
             None => run(&flags).await,
-            Some(Command::Plan(args)) => plan(&flags, args).await,
-            Some(Command::Render(args)) => render(&flags, args).map(|()| ExitCode::SUCCESS),
+            Some(Command::Plan(args)) => preview::plan(&flags, args).await,
+            Some(Command::Render(args)) => preview::render(&flags, args).map(|()| ExitCode::SUCCESS),
             Some(Command::Crds) => crd::print(&api::crds()).map(|()| ExitCode::SUCCESS),
         }
     })
@@ -53,31 +52,4 @@ async fn run(flags: &Flags) -> anyhow::Result<ExitCode> {
     let context = Arc::new(Context::start(&process, flags, &queue));
     status::gauge::export(&process, &context.resources)?;
     process.run(queue.run(WORKERS, |key, _| reconcile(context.clone(), key))).await
-}
-
-async fn plan(flags: &Flags, args: &plan::Args) -> anyhow::Result<ExitCode> {
-    let process = Process::rehearse(flags.settings()).await?;
-    let context = Arc::new(Context::start(&process, flags, &Queue::new(&process, NAME, BACKOFF)));
-    let passes = async {
-        for key in context.resources.keys() {
-            reconcile(context.clone(), key).await;
-        }
-        Ok(())
-    };
-    process.plan(args, passes).await
-}
-
-fn render(flags: &Flags, args: &manifests::Args) -> anyhow::Result<()> {
-    let children = |object: &Value, input: &manifests::Input| {
-        let object = Object::parse(&object.to_string())?;
-        let customizer = Customizer::read(&object, &flags.operator_version)?;
-        let children = render::all(&customizer, &|kind, name| input.get(kind.name, customizer.namespace(), name))?;
-        let owner = Identity::new(api::KIND, &object.meta);
-        Ok(children.into_iter().map(|child| child.owned_by(&owner)).collect())
-    };
-    let crds = api::crds();
-    manifests::render(
-        args,
-        &manifests::Controller { crds: &crds, kind: api::KIND.name, rules: api::RULES, children: &children },
-    )
 }

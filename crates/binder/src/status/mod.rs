@@ -88,8 +88,9 @@ async fn tell_pod(ctx: &Context, pod: &Pod, wanted: &BoundCondition, max_retries
             Err(error) => error,
         };
         tracing::warn!("cannot set the pod's {} condition: {error}", names::BOUND_CONDITION);
-        // A pod with another UID has the name now.
-        if retries.count >= max_retries || matches!(error.code, Some(409 | 422)) {
+        let is_replaced =
+            async || ctx.read_pod(&subject.key).await.is_ok_and(|now| now.is_none_or(|now| now.id.uid != pod.id.uid));
+        if retries.count >= max_retries || error.code == Some(422) || (error.is_conflict() && is_replaced().await) {
             return;
         }
         retries.pause(ctx, &subject.key, worker).await;

@@ -80,7 +80,7 @@ impl ApiError {
     }
 
     /// The server does not serve this kind: its CRD is not installed.
-    pub fn is_kind_missing(&self) -> bool {
+    pub(crate) fn is_kind_missing(&self) -> bool {
         self.is_not_found() && !self.named
     }
 

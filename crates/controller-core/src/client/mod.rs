@@ -64,7 +64,7 @@ impl Api {
     }
 
     /// The pod's namespace, or that of the kubeconfig's context.
-    pub fn own_namespace(&self) -> &str {
+    pub(crate) fn own_namespace(&self) -> &str {
         &self.namespace
     }
 

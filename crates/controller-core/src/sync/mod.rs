@@ -16,6 +16,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use serde_json::Value;
 
+pub(crate) use self::compare::{Difference, differences};
 use self::{
     attempt::Attempt,
     memory::{Memory, Note},
@@ -23,7 +24,7 @@ use self::{
 pub use self::{
     child::{Applied, Cause, Child, Outcome, SyncError},
     claim::Claims,
-    compare::{Difference, contains, differences},
+    compare::contains,
 };
 use crate::{Api, Cache, Delete, Identity, Key, Kind, Object, Process, Queue, Watch};
 

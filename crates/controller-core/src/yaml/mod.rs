@@ -15,11 +15,11 @@ pub use read::{read, read_all};
 pub use write::write;
 
 /// How deep mappings and lists may be nested, with aliases expanded.
-pub const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// How many values all aliases of one text may expand to.
-pub const MAX_ALIASED_VALUES: usize = 50_000;
+const MAX_ALIASED_VALUES: usize = 50_000;
 /// How many bytes of strings all aliases of one text may expand to.
-pub const MAX_ALIASED_BYTES: usize = 1 << 20;
+const MAX_ALIASED_BYTES: usize = 1 << 20;
 
 /// What is wrong with a text, and where. Lines and columns count from 1.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

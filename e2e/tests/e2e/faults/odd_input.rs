@@ -12,18 +12,23 @@ const SYSTEM_NAMESPACES: [&str; 5] =
 const ROOMY_FIELDS: [&str; 4] =
     ["/receivedGPU/portion", "/channel/resourceClaimTemplate/name", "/image/tag", "/compoundAINim"];
 
-/// The first step of the story, in a cluster where no count of replicas leads to pods.
-async fn start(scenario: &dyn Scenario) -> (Cluster, Controller, e2e::Background) {
-    let cluster = Cluster::lease().await;
+/// A cluster where no count of replicas leads to pods. It is not from the pool, because it ends up with a backlog.
+async fn podless_cluster() -> (Cluster, e2e::Background) {
+    let cluster = Cluster::fresh().await;
     let agent = cluster.run_reservation_agent();
     let (metadata, spec) =
         (json!({"name": "no-pods", "namespace": NAMESPACE}), json!({"hard": {"count/replicasets.apps": "0"}}));
     cluster.apply(&json!({"apiVersion": "v1", "kind": "ResourceQuota", "metadata": metadata, "spec": spec})).await;
     cluster.wait_for("ResourceQuota", NAMESPACE, "no-pods", "counted", |it| it["status"]["used"].is_object()).await;
-    scenario.act(&cluster, Step::Create).await;
+    (cluster, agent)
+}
+
+/// After the first step of its story.
+async fn start(scenario: &dyn Scenario, cluster: &Cluster) -> Controller {
+    scenario.act(cluster, Step::Create).await;
     let launch = cluster.controller(scenario.controller());
     let launch = if scenario.controller() == "binder" { launch.arg("--qps=0") } else { launch.arg("--kube-api-qps=0") };
-    (cluster.clone(), launch.start().await, agent)
+    launch.start().await
 }
 
 fn is_answered(resource: &Value) -> bool {
@@ -35,14 +40,15 @@ fn is_answered(resource: &Value) -> bool {
 async fn any_accepted_spec_is_answered_without_a_panic_or_a_look_at_another_tenant() {
     let count = if std::env::var("E2E_FAULTS").is_ok_and(|faults| faults == "all") { 400 } else { 40 };
     let mut dice = Dice::seeded();
+    let (cluster, _agent) = podless_cluster().await;
+    cluster.create_namespace(OTHER_TENANT).await;
     for scenario in scenarios::ALL {
-        let (cluster, controller, _agent) = start(scenario).await;
-        cluster.create_namespace(OTHER_TENANT).await;
+        let controller = start(scenario, &cluster).await;
         let (kind, crds) = (scenario.kind().0, e2e::read_yaml(format!("crds/{}", scenario.controller())));
         let crd = crds.iter().find(|crd| crd["spec"]["names"]["kind"] == kind).unwrap();
         let schema = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
         for number in 0..count {
-            let valid = scenario.another(&cluster, &format!("odd-{number}")).await;
+            let valid = scenario.another(&cluster, &format!("{}-{number}", scenario.kind().1)).await;
             loop {
                 let mut odd = valid.clone();
                 (0..=dice.below(3)).for_each(|_| odd_specs::edit(&mut dice, &mut odd["spec"], schema));
@@ -70,16 +76,18 @@ async fn any_accepted_spec_is_answered_without_a_panic_or_a_look_at_another_tena
 
 #[tokio::test]
 async fn a_resource_too_large_for_a_status_gets_an_event_and_stops_no_other() {
+    let (cluster, _agent) = podless_cluster().await;
     for (scenario, field) in scenarios::ALL.into_iter().zip(ROOMY_FIELDS) {
-        let (cluster, mut controller, _agent) = start(scenario).await;
+        let mut controller = start(scenario, &cluster).await;
         controller.terminate().await;
-        let full = largest(&cluster, scenario.another(&cluster, "full").await, field).await;
+        let name = |stem| format!("{stem}-{}", scenario.kind().1);
+        let full = largest(&cluster, scenario.another(&cluster, &name("full")).await, field).await;
         controller.start().await;
 
         let event = cluster.wait_for_event(&full, "WriteRefused").await;
         assert!(event["type"] == "Warning" && text(&event["message"]).contains("too large"), "{event}");
-        cluster.create(&scenario.another(&cluster, "later").await).await;
-        cluster.wait_for(scenario.kind().0, NAMESPACE, "later", "answered", is_answered).await;
+        let later = cluster.create(&scenario.another(&cluster, &name("later")).await).await;
+        cluster.wait_for(scenario.kind().0, NAMESPACE, name_of(&later), "answered", is_answered).await;
     }
 }
 
