@@ -61,7 +61,7 @@ async fn replay(cluster: &Cluster, writes: &[Request], names: Vec<(String, Strin
         };
         let media_type = write.headers.get("content-type").map(|value| value.to_str()).transpose()?;
         let reply = cluster.send(method, &rename(write.path.clone()), media_type.unwrap_or_default(), &body).await?;
-        versions.extend([version(&reply)]);
+        versions.extend((reply["kind"] != "Status").then(|| version(&reply)));
     }
     Ok(())
 }

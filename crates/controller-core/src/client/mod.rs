@@ -7,7 +7,7 @@ mod rate;
 mod transport;
 mod write;
 
-use std::{path::Path, sync::Arc};
+use std::{borrow::Cow, path::Path, sync::Arc};
 
 use bytes::Bytes;
 use kube::client::Body;
@@ -254,5 +254,10 @@ impl Api {
 }
 
 fn object(body: &[u8]) -> Result<Object, ApiError> {
-    Object::parse(&String::from_utf8_lossy(body)).map_err(ApiError::malformed)
+    Object::parse(&text(body)).map_err(ApiError::malformed)
+}
+
+/// The strict check is many times faster than the lossy one.
+fn text(body: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(body).map_or_else(|_| String::from_utf8_lossy(body), Cow::Borrowed)
 }

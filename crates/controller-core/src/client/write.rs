@@ -170,7 +170,8 @@ impl Api {
         let fenced = !matches!(kind.plural, "leases" | "tokenreviews" | "subjectaccessreviews");
         let bucket = Some((kind.plural, subresource));
         let call = Call { method, path, accept: JSON, content_type, body: body.into(), bucket, fenced };
-        super::object(&self.transport.fetch(call).await?)
+        let reply = self.transport.fetch(call).await?;
+        Object::parse_lean(&super::text(&reply)).map_err(ApiError::malformed)
     }
 }
 

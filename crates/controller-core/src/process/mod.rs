@@ -31,6 +31,10 @@ use self::election::Election;
 pub use self::settings::{Lease, Log, MetricsEndpoint, Settings};
 use crate::{Api, ApiError, Metrics, plan, watch::Progress};
 
+/// glibc's takes a fifth of a busy operator's time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// How long passes may take to finish at shutdown. Each is safe to cut short, and the next leader is waiting.
 const DRAIN: Duration = Duration::from_millis(1500);
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);

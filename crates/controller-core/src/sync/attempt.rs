@@ -57,11 +57,18 @@ impl Attempt<'_> {
             return Err(Cause::KindMissing);
         }
         let wanted = (self.render)(None);
-        let mut body = wanted.clone().owned_by(self.owner);
-        Record::of(&wanted.body).write(&mut body, policy.annotation);
-        let reply = api.create(self.kind, &body).await?;
+        let (record, mut body) = (Record::of(&wanted.body), wanted.owned_by(self.owner));
+        record.write(&mut body, policy.annotation);
+        let reply = match caches.get(&self.kind) {
+            Some(cache) => cache.write(&self.key, api.create(self.kind, &body)).await?,
+            None => api.create(self.kind, &body).await?,
+        };
         tracing::info!("created {} {}", self.kind, self.key);
-        Ok(self.written(Outcome::Created, &wanted.body, reply).await)
+        if holds(&body, &reply.value()) {
+            self.note.mutated = None;
+            return Ok(Applied { outcome: Outcome::Created, object: Arc::new(reply) });
+        }
+        Ok(self.written(Outcome::Created, &(self.render)(None).body, reply).await)
     }
 
     async fn update(&mut self, object: Object) -> Result<Applied, Cause> {

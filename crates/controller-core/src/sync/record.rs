@@ -2,7 +2,7 @@
 //!
 //! Users' clusters store this, so its format is fixed: fields may be added, never renamed or reinterpreted.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::contains;
@@ -48,14 +48,8 @@ impl Record {
     /// The digest leaves out a Secret's data, which it would expose to guessing, and the replica count, which is rendered
     /// in some passes only. Both are compared with the live object instead.
     pub(super) fn of(wanted: &Value) -> Self {
-        let mut hashed = wanted.clone();
-        if let Some(fields) = hashed.as_object_mut().filter(|_| wanted["kind"] == "Secret") {
-            fields.remove("data");
-            fields.remove("stringData");
-        }
-        if let Some(spec) = hashed.get_mut("spec").and_then(Value::as_object_mut) {
-            spec.remove("replicas");
-        }
+        let secret: &[&str] = if wanted["kind"] == "Secret" { &["data", "stringData"] } else { &[] };
+        let hashed = Without { value: wanted, fields: secret, is_root: true };
         Self {
             digest: digest(&hashed),
             pod: Some(at(wanted, POD_SPEC)).filter(|pod| !pod.is_null()).map(digest).unwrap_or_default(),
@@ -106,7 +100,25 @@ impl Record {
     }
 }
 
-fn digest(value: &Value) -> String {
+/// Serialises as `value` would without these fields and, at the root, without `spec.replicas`. It spares a copy.
+struct Without<'a> {
+    value: &'a Value,
+    fields: &'a [&'a str],
+    is_root: bool,
+}
+
+impl Serialize for Without<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Some(object) = self.value.as_object() else { return self.value.serialize(serializer) };
+        let kept = object.iter().filter(|(name, _)| !self.fields.contains(&name.as_str()));
+        serializer.collect_map(kept.map(|(name, value)| {
+            let fields: &[&str] = if self.is_root && name == "spec" { &["replicas"] } else { &[] };
+            (name, Without { value, fields, is_root: false })
+        }))
+    }
+}
+
+fn digest(value: &impl Serialize) -> String {
     let mut digest = sha256(serde_json::to_vec(value).unwrap_or_default());
     digest.truncate(32);
     digest
@@ -165,6 +177,14 @@ mod tests {
         let digest = |kind, data| Record::of(&json!({"kind": kind, "data": {"key": data}})).digest;
         assert_eq!(digest("Secret", "a"), digest("Secret", "b"));
         assert_ne!(digest("ConfigMap", "a"), digest("ConfigMap", "b"));
+    }
+
+    #[test]
+    fn the_digest_leaves_out_the_replica_count_alone() {
+        let child = |spec| json!({"replicas": 1, "spec": spec});
+        let rest = json!({"spec": {"replicas": 2}});
+        let record = Record::of(&child(json!({"replicas": 3, "spec": rest["spec"]})));
+        assert_eq!(record.digest, sha256(child(rest).to_string())[..32]);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 
 use super::{
     Progress, Sink, Watch,
+    echoes::Echoes,
     store::{Change, Store},
 };
 use crate::{ApiError, Key, Kind, Meta, Object, Process};
@@ -35,6 +36,7 @@ struct Part<T> {
     kind: Kind,
     namespace: String,
     store: Mutex<Store<T>>,
+    echoes: Mutex<Echoes<T>>,
     on_change: Arc<OnChange<T>>,
 }
 
@@ -51,8 +53,8 @@ impl<T> Clone for Cache<T> {
 }
 
 impl<T: Cached> Cache<T> {
-    /// Starts watching. `on_change(key, old, new)` is called for all that the watch shows, the first list and the echo
-    /// of our own writes included, once the cache holds it. It must not block.
+    /// Starts watching. `on_change(key, old, new)` is called for all that the watch shows, the first list
+    /// included, once the cache holds it. It must not block.
     pub fn start(
         process: &Process,
         watch: Watch,
@@ -64,6 +66,7 @@ impl<T: Cached> Cache<T> {
                 kind,
                 namespace: namespace.clone(),
                 store: Mutex::new(Store::new()),
+                echoes: Mutex::new(Echoes::new()),
                 on_change: on_change.clone(),
             })
         };
@@ -109,6 +112,20 @@ impl<T: Cached> Cache<T> {
         }
     }
 
+    /// Sends a write and records its reply, if it has one. `on_change` is not called for the echo, so this is for a pass
+    /// that itself goes on with the reply.
+    pub async fn write<R: AsReply, E>(&self, key: &Key, write: impl Future<Output = Result<R, E>>) -> Result<R, E> {
+        let Some(part) = self.part(key.namespace()) else { return write.await };
+        part.echoes.lock().sent(key);
+        let mut sending = Sending { part, key, version: None };
+        let result = write.await;
+        if let Some(reply) = result.as_ref().ok().and_then(R::as_reply) {
+            self.record(reply);
+            sending.version = Some(reply.meta.version);
+        }
+        result
+    }
+
     /// Hides an object that we have deleted until the watch has caught up.
     pub fn record_deleted(&self, key: &Key, uid: &str) {
         if let Some(part) = self.part(key.namespace()) {
@@ -137,6 +154,37 @@ impl<T: Cached> Cache<T> {
             found.extend(keys(&store).into_iter().filter_map(|key| Some((key.clone(), store.get(key)?.clone()))));
         }
         found
+    }
+}
+
+/// What a write returns.
+pub trait AsReply {
+    fn as_reply(&self) -> Option<&Object>;
+}
+
+impl AsReply for Object {
+    fn as_reply(&self) -> Option<&Object> {
+        Some(self)
+    }
+}
+
+impl AsReply for Option<Object> {
+    fn as_reply(&self) -> Option<&Object> {
+        self.as_ref()
+    }
+}
+
+/// Lets through what was held back for a write, however that ends.
+struct Sending<'a, T: Cached> {
+    part: &'a Part<T>,
+    key: &'a Key,
+    version: Option<u64>,
+}
+
+impl<T: Cached> Drop for Sending<'_, T> {
+    fn drop(&mut self) {
+        let news = self.part.echoes.lock().ended(self.key, self.version);
+        self.part.announce(news);
     }
 }
 
@@ -173,14 +221,18 @@ impl<T: Cached> Sink for Part<T> {
     }
 
     fn list_ended(&self, version: u64) {
+        self.echoes.lock().forget_answered();
         let changes = self.store.lock().list_ended(version);
         self.announce(changes);
     }
 
     fn changed(&self, meta: Meta, json: &str, deleted: bool) {
-        let value = if deleted { None } else { self.decode(&meta, json) };
+        let (version, recorded) = (meta.version, self.store.lock().recorded(&meta));
+        let value = if deleted { None } else { recorded.or_else(|| self.decode(&meta, json)) };
         let change = self.store.lock().changed(meta, value);
-        self.announce([change]);
+        // A deletion is news even as the echo of a write.
+        let news = self.echoes.lock().shown(if deleted { u64::MAX } else { version }, change);
+        self.announce(news);
     }
 
     fn bookmark(&self, version: u64) {

@@ -4,6 +4,7 @@
 //! are decoded one at a time, so one that is broken never fails a list.
 
 mod cache;
+mod echoes;
 mod referenced;
 mod store;
 mod stream;

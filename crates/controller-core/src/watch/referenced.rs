@@ -122,7 +122,12 @@ impl Sink for Shared {
             let mut state = self.state.lock();
             let Some(target) = state.targets.get_mut(&meta.key) else { return };
             target.seen = meta.version;
-            if deleted || !matches!(target.copy.get(), Some(Some(copy)) if copy.meta.version >= meta.version) {
+            let is_known = matches!(target.copy.get(), Some(Some(copy)) if copy.meta.version >= meta.version);
+            // A sole user has fetched or written that copy itself.
+            if !deleted && is_known && target.users.len() == 1 {
+                return;
+            }
+            if deleted || !is_known {
                 target.copy = Arc::default();
             }
             target.users.iter().cloned().collect()

@@ -72,6 +72,11 @@ impl<T: Cached> Store<T> {
         }
     }
 
+    /// Our copy of this very version, which need not be decoded again.
+    pub(super) fn recorded(&self, meta: &Meta) -> Option<Arc<T>> {
+        self.written.get(&meta.key).filter(|entry| entry.version == meta.version).map(|entry| entry.value.clone())
+    }
+
     pub(super) fn record_deleted(&mut self, key: &Key, uid: &str) {
         if self.holds(key, uid) {
             self.deleted.insert(uid.into());

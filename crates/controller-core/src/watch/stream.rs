@@ -1,6 +1,6 @@
 //! One list-and-watch loop. It never uses streaming lists, which some supported servers refuse.
 
-use std::{sync::Arc, time::Duration};
+use std::{io::BufRead, sync::Arc, time::Duration};
 
 use http_body_util::BodyExt;
 use serde::Deserialize;
@@ -83,9 +83,11 @@ impl Stream {
                 Err(_) => return Err(ApiError::unanswered("the connection went silent")),
             };
             let data = frame.into_data().unwrap_or_default();
-            for piece in data.split_inclusive(|&byte| byte == b'\n') {
-                pending.extend_from_slice(piece);
-                if piece.ends_with(b"\n") {
+            let mut rest = &data[..];
+            while !rest.is_empty() {
+                // Reading from memory cannot fail.
+                let _ = rest.read_until(b'\n', &mut pending);
+                if pending.ends_with(b"\n") {
                     self.deliver(&std::mem::take(&mut pending), version)?;
                 }
             }

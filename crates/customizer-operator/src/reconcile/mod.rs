@@ -33,10 +33,10 @@ pub async fn reconcile(context: Arc<Context>, key: Key) -> Next {
 }
 
 async fn converge(context: &Context, mut resource: Arc<Object>) -> Result<Next, ApiError> {
-    let reply = finalizers::add(&context.api, KIND, &resource, FINALIZER).await?;
+    let finalizer = finalizers::add(&context.api, KIND, &resource, FINALIZER);
+    let reply = context.resources.write(&resource.meta.key, finalizer).await?;
     let confirmed = reply.is_some();
     if let Some(reply) = reply {
-        context.resources.record(&reply);
         resource = Arc::new(reply);
     }
     let owner = Identity::new(KIND, &resource.meta);
@@ -83,8 +83,7 @@ async fn report(
     let rollout = context.children.get(owner, deployment::KIND, name).map(|deployment| Rollout::of(&deployment));
     let Report { status, state, message, is_news } =
         Report::new(name, &resource.field("status"), resource.meta.generation, rollout.as_ref(), failure);
-    let Some(reply) = context.api.update_status(KIND, resource, &status).await? else { return Ok(()) };
-    context.resources.record(&reply);
+    context.resources.write(&owner.key, context.api.update_status(KIND, resource, &status)).await?;
     if is_news && state == status::FAILED {
         tracing::warn!("{message}");
         context.events.warning(owner, state, &message).await;

@@ -163,11 +163,10 @@ impl Pass<'_> {
 
         let rollout = self.deployment().map(|deployment| Rollout::of(&deployment));
         let (status, news) = status::status(object, &self.findings, rollout.as_ref(), self.url());
-        let written = context.api.update_status(api::SERVER, object, &json!(status)).await;
-        match &written {
-            Ok(Some(reply)) => context.servers.record(reply),
-            Err(error) if error.is_not_found() => context.servers.record_deleted(&owner.key, &owner.uid),
-            _ => {}
+        let status = json!(status);
+        let written = context.servers.write(&owner.key, context.api.update_status(api::SERVER, object, &status)).await;
+        if written.as_ref().is_err_and(|error| error.is_not_found()) {
+            context.servers.record_deleted(&owner.key, &owner.uid);
         }
 
         join_all(self.changes.done().iter().map(|(reason, message)| context.events.normal(owner, reason, message)))
