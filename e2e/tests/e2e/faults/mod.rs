@@ -10,6 +10,7 @@ mod odd_input;
 mod odd_specs;
 mod points;
 mod run;
+mod stale_views;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
