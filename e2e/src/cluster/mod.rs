@@ -77,7 +77,8 @@ impl Cluster {
 
     /// The same without the CRDs of these kinds. [`Self::install_crd`] adds one later.
     pub async fn fresh_without(kinds: &[&str]) -> Self {
-        let cluster = Self::on(Arc::new(Plane::start().await));
+        // Collecting garbage less often saves the Go programs much of their start-up time.
+        let cluster = Self::on(Arc::new(Plane::start("300").await));
         let mut wanted = crds::all();
         wanted.retain(|crd| !kinds.iter().any(|kind| crd["spec"]["names"]["kind"] == *kind));
         cluster.install_crds(&wanted).await;
@@ -95,9 +96,10 @@ impl Cluster {
         cluster
     }
 
-    /// A new cluster with no controller manager, for measurements. Whoever makes a namespace must make its accounts.
+    /// A new cluster for measurements, with Go's default garbage collection and no controller manager. Whoever makes a
+    /// namespace must make its accounts.
     pub async fn bare(more_crds: &[Value]) -> Self {
-        let cluster = Self::on(Arc::new(Plane::start().await));
+        let cluster = Self::on(Arc::new(Plane::start("100").await));
         let mut wanted = crds::all();
         wanted.retain(|ours| more_crds.iter().all(|more| name_of(more) != name_of(ours)));
         cluster.install_crds(&[&wanted, more_crds].concat()).await;

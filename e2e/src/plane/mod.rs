@@ -35,6 +35,7 @@ pub(crate) struct Plane {
     api_server: Mutex<Option<Process>>,
     others: Mutex<Vec<Process>>,
     programs: PathBuf,
+    go_gc: &'static str,
     /// 34 for Kubernetes 1.34.
     pub minor: u32,
     etcd_port: Port,
@@ -47,8 +48,8 @@ pub(crate) struct Plane {
 }
 
 impl Plane {
-    /// Starts etcd and the API server.
-    pub async fn start() -> Self {
+    /// Starts etcd and the API server, with this value of `GOGC`.
+    pub async fn start(go_gc: &'static str) -> Self {
         let programs = tokio::task::spawn_blocking(crate::install::kubernetes).await.unwrap();
         let programs = programs.unwrap_or_else(|error| panic!("{error:#}"));
         let sandbox = Sandbox::new();
@@ -61,6 +62,7 @@ impl Plane {
             others: Mutex::default(),
             minor: minor_version(&programs),
             programs,
+            go_gc,
             etcd_port: Port::reserve(),
             peer_port: Port::reserve(),
             api_port,
@@ -146,8 +148,7 @@ impl Plane {
 
     fn spawn(&self, program: &str, flags: &str) -> Process {
         let mut command = Command::new(self.programs.join(program));
-        // Collecting garbage less often saves the Go programs much of their start-up time.
-        command.args(flags.split_whitespace()).env("GOGC", "300");
+        command.args(flags.split_whitespace()).env("GOGC", self.go_gc);
         self.sandbox.spawn(&mut command, &self.sandbox.path(&format!("{program}.log")))
     }
 

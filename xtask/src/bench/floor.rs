@@ -18,6 +18,8 @@ use super::workload::{NAMESPACE, Workload, unit_name};
 pub async fn measure(stage: &Stage, workload: Workload, units: usize, binaries: &Path) -> Result<Duration> {
     let (sample, writes) = record(stage, workload, units, binaries).await?;
     let backlog = stage.add_units(workload, 0..units).await?;
+    // Timing a controller takes this watch, so the floor pays for it too.
+    let watch = stage.cluster.watch(workload.kind(), NAMESPACE).await;
     let start = Instant::now();
     let replays = backlog.iter().enumerate().map(|(unit, objects)| {
         let mut names = vec![
@@ -29,6 +31,7 @@ pub async fn measure(stage: &Stage, workload: Workload, units: usize, binaries: 
         replay(&stage.cluster, &writes, names, objects)
     });
     stream::iter(replays).buffer_unordered(CONCURRENCY).try_collect::<()>().await?;
+    handled(workload, &watch, units * workload.unit_size(), &mut HashSet::new()).await?;
     Ok(start.elapsed())
 }
 
