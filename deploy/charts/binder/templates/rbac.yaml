@@ -43,10 +43,10 @@
 - apiGroups: [storage.k8s.io]
   resources: [storageclasses, csidrivers, csistoragecapacities]
   verbs: [get, list, watch]
-# Protecting device claims, and making the one for extended resources.
+# Protecting device claims, and finding or making the one for extended resources.
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaims]
-  verbs: [get, list, create, patch, delete]
+  verbs: [get, list, watch, create, patch, delete]
 # Writing the scheduler's allocations. Newer API servers ask for the second right too.
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaims/status, resourceclaims/binding]
