@@ -172,5 +172,13 @@ mod tests {
                 prop_assert_eq!(listed.parse(), Ok(gates));
             }
         }
+
+        #[test]
+        fn any_text_is_refused_or_read_back(text in r"((ComputeDomainCliques|AllAlpha|AllBeta|true|T|0|\PC{0,3})[=, ]{0,2}){0,6}") {
+            FeatureGates::cliques_in(&text);
+            if let Ok(gates) = text.parse::<FeatureGates>() {
+                prop_assert_eq!(gates.to_string().parse(), Ok(gates));
+            }
+        }
     }
 }
