@@ -3196,7 +3196,7 @@ spec:
               rule: '!has(self.expose) || !has(self.expose.router) || !has(self.expose.router.ingress) || !has(self.expose.ingress) || !has(self.expose.ingress.enabled) || !self.expose.ingress.enabled'
             - message: 'remove replicas, or turn scale.enabled off: the autoscaler owns the replica count'
               optionalOldSelf: true
-              rule: '!has(self.replicas) || !self.?scale.?enabled.orValue(false) || (oldSelf.?replicas == self.?replicas && oldSelf.?scale.?enabled.orValue(false))'
+              rule: '!has(self.replicas) || !self.?scale.?enabled.orValue(false) || (oldSelf.?replicas.orValue(0) == self.replicas && oldSelf.?scale.?enabled.orValue(false))'
           status:
             description: What the operator last saw.
             properties:

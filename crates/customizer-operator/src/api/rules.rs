@@ -13,7 +13,7 @@ pub(super) struct Rule {
 /// An object that an older CRD stored with both can still be edited.
 pub(super) const REPLICAS_OR_SCALE: Rule = Rule {
     rule: "!has(self.replicas) || !self.?scale.?enabled.orValue(false) \
-           || (oldSelf.?replicas == self.?replicas && oldSelf.?scale.?enabled.orValue(false))",
+           || (oldSelf.?replicas.orValue(0) == self.replicas && oldSelf.?scale.?enabled.orValue(false))",
     message: "remove replicas, or turn scale.enabled off: the autoscaler owns the replica count",
     holds: |spec| spec["replicas"].is_null() || spec["scale"]["enabled"] != true,
 };
