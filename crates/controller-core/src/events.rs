@@ -62,8 +62,8 @@ impl Events {
 
     /// A refused Event never fails a pass. A run of refusals is one warning.
     async fn publish(&self, event: Value, subject: &Identity) {
-        match self.api.create(Kind::of::<Event>(), &event).await {
-            Ok(_) => self.refused.store(false, Ordering::Relaxed),
+        match self.api.submit(Kind::of::<Event>(), "", &event).await {
+            Ok(()) => self.refused.store(false, Ordering::Relaxed),
             Err(error) if self.refused.swap(true, Ordering::Relaxed) => tracing::debug!("{error}"),
             Err(error) => tracing::warn!("cannot record an Event on {} {}: {error}", subject.kind, subject.key),
         }

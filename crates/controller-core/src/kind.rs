@@ -44,7 +44,7 @@ pub struct Key {
 
 impl Key {
     pub fn new(namespace: &str, name: &str) -> Self {
-        Self { text: format!("{namespace}/{name}").into(), slash: namespace.len() }
+        Self { text: [namespace, name].join("/").into(), slash: namespace.len() }
     }
 
     /// The key of an object that has no namespace.

@@ -32,6 +32,8 @@ pub struct Figures {
 
 pub async fn measure(stage: &Stage, workload: Workload, units: usize, command: &mut Command) -> Result<Figures> {
     let cluster = &stage.cluster;
+    // A new API server makes the first reader of each custom kind wait a second. A live one, and the floor's, does not.
+    Running::start(cluster, command)?.settle().await?;
     stage.add_units(workload, 0..units).await?;
     let (count, mut seen) = (units * workload.unit_size(), HashSet::new());
     let watch = cluster.watch(workload.kind(), NAMESPACE).await;

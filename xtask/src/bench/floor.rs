@@ -5,22 +5,28 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
 use e2e::{Cluster, Request, Value, text, uid_of};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::meter::Running;
+use super::meter::{Running, server_cpu};
 use super::stage::{CONCURRENCY, Stage, handled};
 use super::workload::{NAMESPACE, Workload, unit_name};
 
-pub async fn measure(stage: &Stage, workload: Workload, units: usize, binaries: &Path) -> Result<Duration> {
+/// In seconds.
+pub struct Floor {
+    pub wall: f64,
+    pub server_cpu: f64,
+}
+
+pub async fn measure(stage: &Stage, workload: Workload, units: usize, binaries: &Path) -> Result<Floor> {
     let (sample, writes) = record(stage, workload, units, binaries).await?;
     let backlog = stage.add_units(workload, 0..units).await?;
     // Timing a controller takes this watch, so the floor pays for it too.
     let watch = stage.cluster.watch(workload.kind(), NAMESPACE).await;
-    let start = Instant::now();
+    let (start, server_before) = (Instant::now(), server_cpu(&stage.cluster)?);
     let replays = backlog.iter().enumerate().map(|(unit, objects)| {
         let mut names = vec![
             (unit_name(units), unit_name(unit)),
@@ -32,7 +38,7 @@ pub async fn measure(stage: &Stage, workload: Workload, units: usize, binaries: 
     });
     stream::iter(replays).buffer_unordered(CONCURRENCY).try_collect::<()>().await?;
     handled(workload, &watch, units * workload.unit_size(), &mut HashSet::new()).await?;
-    Ok(start.elapsed())
+    Ok(Floor { wall: start.elapsed().as_secs_f64(), server_cpu: server_cpu(&stage.cluster)? - server_before })
 }
 
 async fn record(stage: &Stage, workload: Workload, unit: usize, binaries: &Path) -> Result<(Vec<Value>, Vec<Request>)> {

@@ -14,6 +14,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use e2e::{Cluster, Value};
 
+use self::floor::Floor;
 use self::stage::Stage;
 use self::workload::Workload;
 use crate::cargo;
@@ -88,8 +89,11 @@ async fn compare(run: Run, binaries: &Path, peers: &[(Workload, String)], peer_c
     println!("{count} x {workload:?}{}", if noise { ", with noise" } else { "" });
     let ours = backlog::measure(&stage(&[]).await?, workload, units, &mut ours(workload, binaries)).await?;
     println!("  ours   {ours}");
-    let floor = floor::measure(&stage(&[]).await?, workload, units, binaries).await?.as_secs_f64();
-    println!("  floor  wall {floor:.1} s; ours is {:.2} of that", ours.wall / floor);
+    let Floor { wall, server_cpu } = floor::measure(&stage(&[]).await?, workload, units, binaries).await?;
+    println!(
+        "  floor  wall {wall:.1} s, servers' CPU {server_cpu:.1} s; ours takes {:.2} of its wall time",
+        ours.wall / wall
+    );
     for (_, line) in peers.iter().filter(|(peer, _)| *peer == workload) {
         let mut command = Command::new("sh");
         let peer =

@@ -28,7 +28,7 @@ pub(super) async fn send(attempt: &mut Attempt) -> Result<()> {
 
     let (key, mut retries) = (id.key(), Retries::default());
     loop {
-        match ctx.api.create_subresource(POD, "binding", &binding).await {
+        match ctx.api.submit(POD, "binding", &binding).await {
             // Being throttled says nothing about an earlier try.
             Err(error) if error.is_uncertain() || (retries.count > 0 && error.code == Some(429)) => {
                 tracing::warn!("the Binding got no definite answer, and will be sent again: {error}");

@@ -1,5 +1,7 @@
 //! Request paths. Names come from users, so none may leave its segment.
 
+use std::borrow::Cow;
+
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::{ApiError, Key, Kind};
@@ -53,29 +55,29 @@ impl Selection {
 }
 
 pub(super) fn group_version(api_version: &str) -> String {
-    format!("/{}/{api_version}", if api_version.contains('/') { "apis" } else { "api" })
+    [if api_version.contains('/') { "/apis" } else { "/api" }, api_version].join("/")
 }
 
 pub(super) fn collection(kind: Kind, namespace: &str) -> Result<String, ApiError> {
     let root = group_version(kind.api_version);
     Ok(match namespace {
-        "" => format!("{root}/{}", kind.plural),
-        _ => format!("{root}/namespaces/{}/{}", segment(namespace)?, kind.plural),
+        "" => [&*root, kind.plural].join("/"),
+        _ => [&*root, "namespaces", &*segment(namespace)?, kind.plural].join("/"),
     })
 }
 
 pub(super) fn object(kind: Kind, key: &Key, subresource: &str) -> Result<String, ApiError> {
     let slash = if subresource.is_empty() { "" } else { "/" };
-    Ok(format!("{}/{}{slash}{subresource}", collection(kind, key.namespace())?, segment(key.name())?))
+    Ok([&*collection(kind, key.namespace())?, "/", &*segment(key.name())?, slash, subresource].concat())
 }
 
 /// Escaping a slash is not enough, because the server decodes the path before it routes it.
-fn segment(name: &str) -> Result<String, ApiError> {
+fn segment(name: &str) -> Result<Cow<'_, str>, ApiError> {
     if matches!(name, "" | "." | "..") || name.contains(['/', '%']) || name.len() > 253 {
         let name = crate::text::truncate(name, 300);
         return Err(ApiError::refusal(404, "NotFound", format!("no object can have the name {name:?}")));
     }
-    Ok(utf8_percent_encode(name, ESCAPED).to_string())
+    Ok(utf8_percent_encode(name, ESCAPED).into())
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
-//! Every request that changes something. They all pass [`Api::write`], which is where `plan` stops them.
+//! Every request that changes something. They all pass [`Api::send`], which is where `plan` stops them.
 
+use bytes::Bytes;
 use http::Method;
 use serde_json::{Value, json};
 
@@ -62,14 +63,9 @@ impl Api {
         self.write(Write { verb: Verb::Create, kind, key: key_of(body), subresource: "", body: encode(body)? }).await
     }
 
-    /// For a subresource such as a pod's `binding`.
-    pub async fn create_subresource(
-        &self,
-        kind: Kind,
-        subresource: &'static str,
-        body: &Value,
-    ) -> Result<(), ApiError> {
-        self.write(Write { verb: Verb::Create, kind, key: key_of(body), subresource, body: encode(body)? })
+    /// A create whose reply is not needed. `subresource` is empty, or such as a pod's `binding`.
+    pub async fn submit(&self, kind: Kind, subresource: &'static str, body: &Value) -> Result<(), ApiError> {
+        self.send(Write { verb: Verb::Create, kind, key: key_of(body), subresource, body: encode(body)? })
             .await
             .map(drop)
     }
@@ -151,8 +147,12 @@ impl Api {
     }
 
     async fn write(&self, write: Write) -> Result<Object, ApiError> {
+        Object::parse_lean(&super::text(&self.send(write).await?)).map_err(ApiError::malformed)
+    }
+
+    async fn send(&self, write: Write) -> Result<Bytes, ApiError> {
         if let Some(rehearsal) = &self.rehearsal {
-            return Box::pin(rehearsal.note(self, write)).await;
+            return Ok(Bytes::copy_from_slice(Box::pin(rehearsal.note(self, write)).await?.json().as_bytes()));
         }
         let Write { verb, kind, key, subresource, body } = write;
         let (method, content_type) = match verb {
@@ -170,8 +170,7 @@ impl Api {
         let fenced = !matches!(kind.plural, "leases" | "tokenreviews" | "subjectaccessreviews");
         let bucket = Some((kind.plural, subresource));
         let call = Call { method, path, accept: JSON, content_type, body: body.into(), bucket, fenced };
-        let reply = self.transport.fetch(call).await?;
-        Object::parse_lean(&super::text(&reply)).map_err(ApiError::malformed)
+        self.transport.fetch(call).await
     }
 }
 

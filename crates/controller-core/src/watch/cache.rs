@@ -105,10 +105,12 @@ impl<T: Cached> Cache<T> {
     /// Shows the reply to a write, or a live read, until the watch has caught up with it. It calls no `on_change`.
     pub fn record(&self, reply: &Object) {
         let Some(part) = self.part(reply.meta.key.namespace()) else { return };
-        match part.decode(&reply.meta, reply.json()).filter(|_| !reply.meta.gone) {
-            Some(value) => part.store.lock().record(&reply.meta, value),
-            None if reply.meta.gone => self.record_deleted(&reply.meta.key, &reply.meta.uid),
-            None => {}
+        if reply.meta.gone {
+            return self.record_deleted(&reply.meta.key, &reply.meta.uid);
+        }
+        let is_news = part.store.lock().lacks(&reply.meta);
+        if is_news && let Some(value) = part.decode(&reply.meta, reply.json()) {
+            part.store.lock().record(&reply.meta, value);
         }
     }
 

@@ -64,9 +64,14 @@ impl<T: Cached> Store<T> {
         watched.chain(written.map(|(key, _)| key)).collect()
     }
 
-    pub(super) fn record(&mut self, meta: &Meta, value: Arc<T>) {
+    /// Whether this version is newer than all that the watch and our writes have shown.
+    pub(super) fn lacks(&self, meta: &Meta) -> bool {
         let known = [&self.watched, &self.written].into_iter().filter_map(|map| map.get(&meta.key));
-        if meta.version > known.map(|entry| entry.version).fold(self.seen, u64::max) {
+        meta.version > known.map(|entry| entry.version).fold(self.seen, u64::max)
+    }
+
+    pub(super) fn record(&mut self, meta: &Meta, value: Arc<T>) {
+        if self.lacks(meta) {
             let entry = Entry { value, uid: meta.uid.clone(), version: meta.version, round: self.round };
             self.written.insert(meta.key.clone(), entry);
         }

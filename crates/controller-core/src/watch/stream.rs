@@ -36,6 +36,21 @@ struct Event<'a> {
     object: &'a RawValue,
 }
 
+/// The type, object and metadata in a watch's line. In the form that API servers write, one pass over the object will do.
+fn read_event(line: &[u8]) -> serde_json::Result<(&str, &str, Meta)> {
+    let usual = || {
+        let inner = str::from_utf8(line).ok()?.strip_prefix(r#"{"type":""#)?.strip_suffix("}\n")?;
+        let (type_, rest) = inner.split_once('"')?;
+        let json = rest.strip_prefix(r#","object":"#)?;
+        Some((type_, json, Meta::parse(json).ok()?))
+    };
+    if let Some(event) = usual() {
+        return Ok(event);
+    }
+    let Event { r#type, object } = serde_json::from_slice(line)?;
+    Ok((r#type, object.get(), Meta::parse(object.get())?))
+}
+
 impl Stream {
     pub(super) async fn run(self, optional: bool) {
         let mut version = None;
@@ -109,14 +124,12 @@ impl Stream {
     fn deliver(&self, line: &[u8], version: &mut String) -> Result<(), ApiError> {
         // Going on from the same place would meet the same line again.
         let unreadable = |_| ApiError::refusal(500, "", "the watch sent an event that is not the JSON expected".into());
-        let event: Event = serde_json::from_slice(line).map_err(unreadable)?;
-        let json = event.object.get();
-        if event.r#type == "ERROR" {
+        let (type_, json, meta) = read_event(line).map_err(unreadable)?;
+        if type_ == "ERROR" {
             return Err(ApiError::from_reply(None, json.as_bytes()));
         }
-        let meta = Meta::parse(json).map_err(unreadable)?;
         *version = meta.version.to_string();
-        match event.r#type {
+        match type_ {
             "BOOKMARK" => self.sink.bookmark(meta.version),
             other => self.sink.changed(meta, json, other == "DELETED"),
         }
@@ -164,5 +177,25 @@ impl Stream {
             "" => self.kind.resource(),
             namespace => format!("{} in namespace {namespace}", self.kind.resource()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_is_read_in_any_form_of_json_and_a_cut_one_is_refused() {
+        let object = r#"{"metadata":{"resourceVersion":"7"}}"#;
+        for line in [
+            format!(r#"{{"type":"ADDED","object":{object}}}"#),
+            format!(r#"{{"type":"ADDED","object":{object},"later":{{}}}}"#),
+            format!(r#"{{"object": {object}, "type": "ADDED"}}"#),
+        ] {
+            let line = line + "\n";
+            let (type_, json, meta) = read_event(line.as_bytes()).unwrap();
+            assert_eq!((type_, json, meta.version), ("ADDED", object, 7), "{line}");
+        }
+        assert!(read_event(b"{\"type\":\"ADDED\",\"object\":{\"metadata\":{}}\n").is_err());
     }
 }
