@@ -16,6 +16,11 @@ use super::workload::{NAMESPACE, Workload};
 const WORKLOADS: [Workload; 4] = [Workload::Fraction, Workload::ComputeDomain, Workload::Customizer, Workload::Nim];
 const CHURN_PACE: Duration = Duration::from_secs(1);
 
+/// The workloads share a namespace here, and both operators name a Deployment after its resource.
+fn first_unit(workload: Workload) -> usize {
+    if workload == Workload::Nim { 500_000 } else { 0 }
+}
+
 /// Each controller's peak from start-up on, with ten resources: before the noise is there, and after.
 pub async fn noise(binaries: &Path) -> Result<()> {
     let stage = Stage::new(Cluster::bare(&[]).await).await?;
@@ -24,7 +29,8 @@ pub async fn noise(binaries: &Path) -> Result<()> {
         for workload in WORKLOADS {
             stage.add_shared(workload, 20).await?;
             let watch = stage.cluster.watch(workload.kind(), NAMESPACE).await;
-            stage.add_units(workload, round * 10..round * 10 + 10).await?;
+            let first = first_unit(workload) + round * 10;
+            stage.add_units(workload, first..first + 10).await?;
             let controller = Running::start(&stage.cluster, &mut super::ours(workload, binaries))?;
             handled(workload, &watch, 10 * workload.unit_size(), &mut HashSet::new()).await?;
             controller.settle().await?;
@@ -48,7 +54,7 @@ pub async fn churn(binaries: &Path, minutes: u64) -> Result<()> {
         let watch = stage.cluster.watch(workload.kind(), NAMESPACE).await;
         stage.add_shared(workload, minutes as usize * 60 + 1).await?;
         let (start, mut seen, mut readings) = (Instant::now(), HashSet::new(), Vec::new());
-        let mut units = 0;
+        let mut units = first_unit(workload);
         while (readings.len() as u64) < minutes {
             let pace = tokio::time::sleep(CHURN_PACE);
             let objects = stage.add(workload.unit(units), &[]).await?;
