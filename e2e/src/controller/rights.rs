@@ -1,7 +1,9 @@
 //! The account that a controller runs as, and its rights.
 
+use std::collections::BTreeMap;
 use std::process::Command;
 
+use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use crate::json::{items, name_of, namespace_of, parse_yaml, read_yaml};
@@ -9,6 +11,9 @@ use crate::sandbox::serial;
 use crate::{Cluster, eventually};
 
 const RBAC: &str = "rbac.authorization.k8s.io/v1";
+
+/// By controller. Rendering a chart takes longer than many a test.
+static OF_CHARTS: Mutex<BTreeMap<String, Rights>> = Mutex::new(BTreeMap::new());
 
 #[derive(Clone)]
 pub(super) struct Rights {
@@ -28,7 +33,11 @@ impl Rights {
         match crate::install::variable("E2E_ROLE").as_deref() {
             None => Self { namespace, account, objects },
             Some("chart") if controller == "widget-operator" => Self { namespace, account, objects },
-            Some("chart") => Self::of_chart(controller, namespace),
+            Some("chart") => OF_CHARTS
+                .lock()
+                .entry(controller.into())
+                .or_insert_with(|| Self::of_chart(controller, namespace))
+                .clone(),
             Some(other) => panic!("E2E_ROLE is {other:?}; it can only be \"chart\""),
         }
     }
