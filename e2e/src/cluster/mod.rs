@@ -54,13 +54,10 @@ impl Cluster {
     /// An empty cluster with all CRDs, from the pool if one is free.
     pub async fn lease() -> Self {
         loop {
-            let Some((plane, mut baseline)) = POOL.lock().pop() else { break };
-            if plane.casualty().is_none()
-                && let Some(changed) = baseline.restore(&plane).await
-            {
-                let cluster = Self::on(plane);
-                cluster.wait_for_server_caches(&changed).await;
-                *cluster.0.baseline.lock() = Some(baseline);
+            let Some((plane, baseline)) = POOL.lock().pop() else { break };
+            let cluster = Self::on(plane);
+            *cluster.0.baseline.lock() = Some(baseline);
+            if cluster.reset().await {
                 return cluster;
             }
         }
@@ -68,6 +65,17 @@ impl Cluster {
         let baseline = Baseline::take(cluster.plane()).await;
         *cluster.0.baseline.lock() = Some(baseline);
         cluster
+    }
+
+    /// Puts a leased cluster back to how it started. One that is past that gives `false`, and leaves the pool.
+    pub async fn reset(&self) -> bool {
+        let baseline = self.0.baseline.lock().take().filter(|_| self.plane().casualty().is_none());
+        let Some(mut baseline) = baseline else { return false };
+        let Some(changed) = baseline.restore(self.plane()).await else { return false };
+        self.wait_for_server_caches(&changed).await;
+        self.0.namespaces.lock().clear();
+        *self.0.baseline.lock() = Some(baseline);
+        true
     }
 
     /// A new cluster that ends with the test, for tests that change CRDs or stop the API server. It takes seconds.

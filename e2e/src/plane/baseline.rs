@@ -6,7 +6,7 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
-use super::Plane;
+use super::{Plane, markers};
 use crate::json::{items, text};
 use crate::transport::{JSON, Transport};
 
@@ -20,7 +20,7 @@ const SERVERS_OWN: [&str; 6] = [
     "prioritylevelconfigurations/",
 ];
 const CRDS: &str = "apiextensions.k8s.io/";
-/// Long enough for the controller manager to act on what it has just seen.
+/// For the controllers that no marker can follow to act on what they have just seen.
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Every key of a cluster that no test has used yet.
@@ -61,7 +61,8 @@ impl Baseline {
             if added.iter().chain(&altered).any(|key| key.starts_with(CRDS)) {
                 return None;
             }
-            changed.extend(added.iter().chain(&altered).map(|key| resource(key).to_owned()));
+            let left_behind = added.iter().chain(&altered).filter(|key| !markers::is_marker(key));
+            let resources: BTreeSet<_> = left_behind.map(|key| resource(key).to_owned()).collect();
 
             let deletes = added.iter().map(|key| json!({"request_delete_range": {"key": encode(key)}}));
             let puts =
@@ -70,7 +71,10 @@ impl Baseline {
             for key in altered {
                 self.0.entry(key).and_modify(|entry| entry.revision = text(&reply["header"]["revision"]).to_owned());
             }
-            tokio::time::sleep(QUIET).await;
+            if !resources.is_empty() {
+                tokio::join!(markers::catch_up(plane, &resources), tokio::time::sleep(QUIET));
+            }
+            changed.extend(resources);
         }
         None
     }

@@ -3,6 +3,7 @@
 mod baseline;
 pub(crate) mod crds;
 mod credentials;
+mod markers;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -134,8 +135,9 @@ impl Plane {
     pub fn start_controller_manager(&self) {
         let flags = format!(
             "--kubeconfig=admin.kubeconfig --secure-port=0 --leader-elect=false --controllers={}
-             --kube-api-qps=1000 --kube-api-burst=2000 --flex-volume-plugin-dir=flex --pvclaimbinder-sync-period=2s {}",
+             --kube-api-qps=1000 --kube-api-burst=2000 --flex-volume-plugin-dir=flex --pvclaimbinder-sync-period=2s {} {}",
             CONTROLLERS.join(","),
+            markers::ONE_WORKER_EACH,
             self.feature_gates(),
         );
         let manager = self.spawn("kube-controller-manager", &flags);

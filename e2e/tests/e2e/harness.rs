@@ -4,6 +4,9 @@ use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::Duration;
 
 use e2e::{Cluster, eventually, json, name_of};
 
@@ -40,6 +43,25 @@ async fn a_leased_cluster_is_empty_whatever_ran_on_it_before() {
         cluster.patch("Namespace", "", "default", &json!({"metadata": {"labels": {"used": "yes"}}})).await;
         cluster.wait_for("Deployment", "team", "web", "ready", |web| web["status"]["readyReplicas"] == 2).await;
     }
+}
+
+#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+async fn a_reset_outlasts_a_pod_that_the_server_is_slow_to_create() {
+    let cluster = Cluster::lease().await;
+    let (asked, answered) = (Arc::new(AtomicUsize::new(0)), Arc::new(AtomicUsize::new(0)));
+    let counts = (asked.clone(), answered.clone());
+    let slow_server = move |_: &mut e2e::Value| {
+        counts.0.fetch_add(1, SeqCst);
+        tokio::task::block_in_place(|| std::thread::sleep(Duration::from_secs(1)));
+        counts.1.fetch_add(1, SeqCst);
+    };
+    let _webhook = cluster.run_webhook("pods", slow_server).await;
+    cluster.apply_yaml(WORKLOAD).await;
+    eventually("a pod to be under way", async || (asked.load(SeqCst) > 0).then_some(())).await;
+
+    assert!(cluster.reset().await);
+    assert_eq!(answered.load(SeqCst), asked.load(SeqCst), "a pod is still under way");
+    assert_eq!(cluster.list("Pod", "").await, [json!(null); 0]);
 }
 
 #[tokio::test]
