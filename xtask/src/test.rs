@@ -23,6 +23,9 @@ pub struct Args {
     /// Also run the tests on a real kubelet and containerd (needs root)
     #[arg(long)]
     node: bool,
+    /// Leave out the tests whose name contains this
+    #[arg(long, value_name = "FILTER")]
+    skip: Vec<String>,
     /// Only tests whose name contains one of these
     filter: Vec<String>,
 }
@@ -31,6 +34,7 @@ pub fn run(args: Args) -> Result<()> {
     let binaries = cargo::build()?;
     let mut test = cargo::command();
     test.args(["test", "--workspace", "--no-fail-fast", "--"]).args(&args.filter);
+    test.args(args.skip.iter().flat_map(|filter| ["--skip", filter]));
     if let Some(version) = &args.kubernetes {
         test.env("E2E_KUBERNETES", version);
     }
@@ -45,9 +49,9 @@ pub fn run(args: Args) -> Result<()> {
         test.env("E2E_FAULTS", "all");
     }
     cargo::run(cargo::command().args(["test", "--workspace", "--no-run"]))?;
-    if !args.filter.is_empty() {
+    if !args.filter.is_empty() || !args.skip.is_empty() {
         let listing = list(&["--tests"])?;
-        for filter in &args.filter {
+        for filter in args.filter.iter().chain(&args.skip) {
             ensure!(names(&listing).any(|name| name.contains(filter)), "no test has {filter:?} in its name");
         }
     }
