@@ -5,40 +5,52 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::Result;
 use e2e::{Cluster, Request, Value, text, uid_of};
 use futures::{StreamExt, TryStreamExt, stream};
 
-use super::meter::{Running, server_cpu};
+use super::Run;
+use super::meter::{Cost, Running};
 use super::stage::{CONCURRENCY, Stage, handled};
 use super::workload::{NAMESPACE, Workload, unit_name};
 
-/// In seconds.
 pub struct Floor {
-    pub wall: f64,
-    pub server_cpu: f64,
+    stage: Stage,
+    run: Run,
+    /// The unit whose writes were recorded.
+    sample: Vec<Value>,
+    writes: Vec<Request>,
+    backlog: Vec<Vec<Value>>,
 }
 
-pub async fn measure(stage: &Stage, workload: Workload, units: usize, binaries: &Path) -> Result<Floor> {
-    let (sample, writes) = record(stage, workload, units, binaries).await?;
-    let backlog = stage.add_units(workload, 0..units).await?;
-    // Timing a controller takes this watch, so the floor pays for it too.
-    let watch = stage.cluster.watch(workload.kind(), NAMESPACE).await;
-    let (start, server_before) = (Instant::now(), server_cpu(&stage.cluster)?);
-    let replays = backlog.iter().enumerate().map(|(unit, objects)| {
-        let mut names = vec![
-            (unit_name(units), unit_name(unit)),
-            (workload.node(units), workload.node(unit)),
-            ("gpu-reservation-".to_owned(), format!("gpu-reservation-{unit}-")),
-        ];
-        names.extend(sample.iter().zip(objects).map(|(old, new)| (uid_of(old).to_owned(), uid_of(new).to_owned())));
-        replay(&stage.cluster, &writes, names, objects)
-    });
-    stream::iter(replays).buffer_unordered(CONCURRENCY).try_collect::<()>().await?;
-    handled(workload, &watch, units * workload.unit_size(), &mut HashSet::new()).await?;
-    Ok(Floor { wall: start.elapsed().as_secs_f64(), server_cpu: server_cpu(&stage.cluster)? - server_before })
+impl Floor {
+    pub async fn prepare(stage: Stage, run: Run, binaries: &Path) -> Result<Self> {
+        let (sample, writes) = record(&stage, run.workload, run.units(), binaries).await?;
+        let backlog = stage.add_units(run.workload, 0..run.units()).await?;
+        Ok(Self { stage, run, sample, writes, backlog })
+    }
+
+    pub async fn drain(self) -> Result<Cost> {
+        let (cluster, workload, units) = (&self.stage.cluster, self.run.workload, self.run.units());
+        // Timing a controller takes this watch, so the floor pays for it too.
+        let watch = cluster.watch(workload.kind(), NAMESPACE).await;
+        let replays = self.backlog.iter().enumerate().map(|(unit, objects)| {
+            let mut names = vec![
+                (unit_name(units), unit_name(unit)),
+                (workload.node(units), workload.node(unit)),
+                ("gpu-reservation-".to_owned(), format!("gpu-reservation-{unit}-")),
+            ];
+            let uids = self.sample.iter().zip(objects).map(|(old, new)| (uid_of(old).into(), uid_of(new).into()));
+            names.extend(uids);
+            replay(cluster, &self.writes, names, objects)
+        });
+        let work = async {
+            stream::iter(replays).buffer_unordered(CONCURRENCY).try_collect::<()>().await?;
+            handled(workload, &watch, units * workload.unit_size(), &mut HashSet::new()).await
+        };
+        Ok(Cost::of(cluster, work).await?.0)
+    }
 }
 
 async fn record(stage: &Stage, workload: Workload, unit: usize, binaries: &Path) -> Result<(Vec<Value>, Vec<Request>)> {

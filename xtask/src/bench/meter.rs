@@ -1,10 +1,11 @@
 //! Readings: of processes from `/proc`, and of requests from the API server's own counters.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use e2e::{Cluster, Value, text};
@@ -80,9 +81,37 @@ fn cpu(pid: u32) -> Result<f64> {
     Ok(fields.split(' ').skip(11).take(2).map(str::parse::<f64>).sum::<Result<f64, _>>()? / TICKS_A_SECOND)
 }
 
-/// Of the API server and etcd together.
-pub fn server_cpu(cluster: &Cluster) -> Result<f64> {
-    cluster.process_ids().into_iter().map(cpu).sum()
+/// What a stretch of work cost the control plane, in seconds.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub wall: f64,
+    pub api_server: f64,
+    pub etcd: f64,
+}
+
+impl Cost {
+    pub async fn of<T>(cluster: &Cluster, work: impl Future<Output = Result<T>>) -> Result<(Self, T)> {
+        let read = || anyhow::Ok((cpu_of(cluster, "kube-apiserver")?, cpu_of(cluster, "etcd")?));
+        let (before, start) = (read()?, Instant::now());
+        let result = work.await?;
+        let (wall, after) = (start.elapsed().as_secs_f64(), read()?);
+        Ok((Self { wall, api_server: after.0 - before.0, etcd: after.1 - before.1 }, result))
+    }
+
+    pub fn servers(self) -> f64 {
+        self.api_server + self.etcd
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "wall {:.1} s, API server {:.1} s, etcd {:.1} s", self.wall, self.api_server, self.etcd)
+    }
+}
+
+fn cpu_of(cluster: &Cluster, program: &str) -> Result<f64> {
+    let is_it = |pid: &u32| fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|name| name.trim() == program);
+    cpu(cluster.process_ids().into_iter().find(is_it).with_context(|| format!("{program} is not running"))?)
 }
 
 /// Requests by verb.
