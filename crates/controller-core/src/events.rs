@@ -9,11 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use k8s_openapi::{api::core::v1::Event, jiff::Timestamp};
+use k8s_openapi::{api::core::v1::Event, apimachinery::pkg::apis::meta::v1::Time, jiff::Timestamp};
 use parking_lot::Mutex;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use crate::{Api, ApiError, Identity, Kind, conditions, text};
+use crate::{Api, ApiError, Identity, Key, Kind, conditions, text};
 
 const MESSAGE_LIMIT: usize = 1024;
 /// Half the time for which a cluster keeps an Event by default.
@@ -35,11 +35,11 @@ impl Events {
     }
 
     pub async fn normal(&self, subject: &Identity, reason: &str, message: &str) {
-        self.publish(event(self.component, subject, "Normal", reason, message), subject).await;
+        self.publish(subject, "Normal", reason, message).await;
     }
 
     pub async fn warning(&self, subject: &Identity, reason: &str, message: &str) {
-        self.publish(event(self.component, subject, "Warning", reason, message), subject).await;
+        self.publish(subject, "Warning", reason, message).await;
     }
 
     /// After a failed write to the subject itself. If the server will go on refusing, no status can explain that.
@@ -61,39 +61,71 @@ impl Events {
     }
 
     /// A refused Event never fails a pass. A run of refusals is one warning.
-    async fn publish(&self, event: Value, subject: &Identity) {
-        match self.api.submit(Kind::of::<Event>(), "", &event).await {
+    async fn publish(&self, subject: &Identity, type_: &str, reason: &str, message: &str) {
+        let (Identity { kind, key, uid }, now) = (subject, conditions::now());
+        let namespace = if key.namespace().is_empty() { "default" } else { key.namespace() };
+        let name = &name(key.name());
+        let body = Body {
+            metadata: Name { namespace, name },
+            involved_object: Reference {
+                api_version: kind.api_version,
+                kind: kind.name,
+                namespace: key.namespace(),
+                name: key.name(),
+                uid,
+            },
+            r#type: type_,
+            reason,
+            message: &text::truncate(message, MESSAGE_LIMIT),
+            source: Source { component: self.component },
+            reporting_component: self.component,
+            first_timestamp: &now,
+            last_timestamp: &now,
+            count: 1,
+        };
+        match self.api.submit_as(Kind::of::<Event>(), Key::new(namespace, name), "", &body).await {
             Ok(()) => self.refused.store(false, Ordering::Relaxed),
             Err(error) if self.refused.swap(true, Ordering::Relaxed) => tracing::debug!("{error}"),
-            Err(error) => tracing::warn!("cannot record an Event on {} {}: {error}", subject.kind, subject.key),
+            Err(error) => tracing::warn!("cannot record an Event on {kind} {key}: {error}"),
         }
     }
 }
 
-fn event(component: &str, subject: &Identity, type_: &str, reason: &str, message: &str) -> Value {
-    let namespace = subject.key.namespace();
-    let now = conditions::now();
-    json!({
-        "metadata": {
-            "name": name(subject.key.name()),
-            "namespace": if namespace.is_empty() { "default" } else { namespace },
-        },
-        "involvedObject": {
-            "apiVersion": subject.kind.api_version,
-            "kind": subject.kind.name,
-            "namespace": namespace,
-            "name": subject.key.name(),
-            "uid": subject.uid,
-        },
-        "type": type_,
-        "reason": reason,
-        "message": text::truncate(message, MESSAGE_LIMIT),
-        "source": {"component": component},
-        "reportingComponent": component,
-        "firstTimestamp": now,
-        "lastTimestamp": now,
-        "count": 1,
-    })
+/// The fields of an Event that we set, borrowed: up to half of a controller's writes are Events.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Body<'a> {
+    metadata: Name<'a>,
+    involved_object: Reference<'a>,
+    r#type: &'a str,
+    reason: &'a str,
+    message: &'a str,
+    source: Source<'a>,
+    reporting_component: &'a str,
+    first_timestamp: &'a Time,
+    last_timestamp: &'a Time,
+    count: u32,
+}
+
+#[derive(Serialize)]
+struct Name<'a> {
+    namespace: &'a str,
+    name: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Reference<'a> {
+    api_version: &'a str,
+    kind: &'a str,
+    namespace: &'a str,
+    name: &'a str,
+    uid: &'a str,
+}
+
+#[derive(Serialize)]
+struct Source<'a> {
+    component: &'a str,
 }
 
 /// Sorts by time, and is valid however long the subject's name is.

@@ -9,7 +9,7 @@ use serde::{
 };
 use serde_json::{Value, json, value::RawValue};
 
-use crate::{Key, Kind};
+use crate::{Key, Kind, text};
 
 /// The metadata that decides identity and ownership.
 #[derive(Clone, Debug)]
@@ -124,6 +124,18 @@ impl Object {
         Ok(Self { meta: raw.into(), json })
     }
 
+    /// The same where the metadata are known. Text that a watch has made lean is not read again.
+    pub(crate) fn lean(meta: &Meta, json: &str) -> serde_json::Result<Self> {
+        if json.contains(r#""managedFields":["#) {
+            return Self::parse_lean(json);
+        }
+        Ok(Self { meta: meta.clone(), json: json.into() })
+    }
+
+    pub(crate) fn into_parts(self) -> (Meta, Box<str>) {
+        (self.meta, self.json)
+    }
+
     pub fn json(&self) -> &str {
         &self.json
     }
@@ -163,7 +175,7 @@ impl Object {
         let value = serde_json::value::to_raw_value(value)?;
         let mut fields = self.fields();
         fields.insert(name.to_owned(), &value);
-        serde_json::to_vec(&fields)
+        text::json(&fields)
     }
 
     fn fields(&self) -> BTreeMap<String, &RawValue> {
@@ -222,6 +234,9 @@ mod tests {
         let object = Object::parse_lean(TEXT).unwrap();
         assert_eq!(object.json(), TEXT.replace(r#"[{"manager":"m"}]"#, "null"));
         assert_eq!((object.meta.key.to_string(), object.meta.version), ("n/a".to_owned(), 12));
+        for text in [TEXT, object.json()] {
+            assert_eq!(Object::lean(&object.meta, text).unwrap().json(), object.json());
+        }
     }
 
     #[test]

@@ -5,15 +5,21 @@ use std::{
     hash::{BuildHasher, RandomState},
 };
 
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 /// Lower-case hex SHA-256.
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes)
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|n| char::from_digit(n.into(), 16))
-        .collect()
+    let digits = Sha256::digest(bytes).into_iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    let mut hex = String::with_capacity(64);
+    hex.extend(digits.filter_map(|n| char::from_digit(n.into(), 16)));
+    hex
+}
+
+/// Compact JSON, in a buffer that few objects outgrow.
+pub(crate) fn json(value: &impl Serialize) -> serde_json::Result<Vec<u8>> {
+    let mut json = Vec::with_capacity(4096);
+    serde_json::to_writer(&mut json, value).map(|()| json)
 }
 
 /// At most `limit` bytes, cut between characters and marked as cut.

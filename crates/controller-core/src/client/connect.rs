@@ -4,19 +4,23 @@
 use std::{env, path::Path, time::Duration};
 
 use anyhow::Context;
-use http::{HeaderValue, header::USER_AGENT};
+use bytes::Bytes;
+use http::{HeaderValue, Response, Uri, header::USER_AGENT};
+use http_body_util::{BodyExt, Full};
+use hyper::body::Incoming;
 use hyper_util::{
     client::legacy::{Client as HttpClient, connect::HttpConnector},
     rt::{TokioExecutor, TokioTimer},
 };
 use kube::{
-    Client, Config,
-    client::{Body, ConfigExt},
+    Config,
+    client::ConfigExt,
     config::{KubeConfigOptions, Kubeconfig},
 };
 use tower::{BoxError, ServiceBuilder};
 
-use crate::ApiError;
+use super::transport::Http;
+use crate::{ApiError, tls};
 
 /// `--kubeconfig`, then `KUBECONFIG`, then the pod's service account, then `~/.kube/config`.
 pub(super) async fn config(flag: Option<&Path>) -> anyhow::Result<Config> {
@@ -51,11 +55,18 @@ fn read(path: &Path) -> anyhow::Result<Kubeconfig> {
     })
 }
 
-pub(super) fn client(mut config: Config, user_agent: &str) -> anyhow::Result<Client> {
+/// What comes before each path. A server behind a gateway has a path of its own.
+pub(super) fn root(url: &Uri) -> String {
+    let (scheme, host) = (url.scheme_str().unwrap_or("https"), url.authority().map_or("", |host| host.as_str()));
+    format!("{scheme}://{host}{}", url.path().trim_end_matches('/'))
+}
+
+pub(super) fn client(mut config: Config, user_agent: &str) -> anyhow::Result<Http> {
     config.headers.push((USER_AGENT, HeaderValue::from_str(user_agent)?));
     if config.proxy_url.is_some() {
         tracing::warn!("a proxy is configured, but the API server is always reached directly");
     }
+    tls::make_default();
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
@@ -63,16 +74,34 @@ pub(super) fn client(mut config: Config, user_agent: &str) -> anyhow::Result<Cli
     tcp.set_keepalive(Some(Duration::from_secs(15)));
     tcp.set_keepalive_interval(Some(Duration::from_secs(5)));
     tcp.set_keepalive_retries(Some(3));
-    let http: HttpClient<_, Body> = HttpClient::builder(TokioExecutor::new())
+    let http: HttpClient<_, Full<Bytes>> = HttpClient::builder(TokioExecutor::new())
         .pool_timer(TokioTimer::new())
         // Each connection keeps the largest buffer that it ever needed.
         .http1_max_buf_size(32 * 1024)
         .build(config.rustls_https_connector_with_connector(tcp).context("cannot set up TLS to the cluster")?);
+    let login = config.auth_layer().map_err(|error| ApiError::from_client(error.into()));
     let service = ServiceBuilder::new()
-        .layer(config.base_uri_layer())
-        .option_layer(config.auth_layer().map_err(ApiError::from_client).context("cannot log in to the cluster")?)
+        .map_response(|reply: Response<Incoming>| reply.map(BodyExt::boxed_unsync))
+        .option_layer(login.context("cannot log in to the cluster")?)
         .layer(config.extra_headers_layer()?)
         .map_err(BoxError::from)
         .service(http);
-    Ok(Client::new(service, config.default_namespace))
+    Ok(Http::new(service))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_root_keeps_a_gateways_path_and_ends_without_a_slash() {
+        for (url, expected) in [
+            ("https://[::1]:6443", "https://[::1]:6443"),
+            ("http://localhost/", "http://localhost"),
+            ("https://example.com/clusters/a/?x=1", "https://example.com/clusters/a"),
+            ("example.com:6443", "https://example.com:6443"),
+        ] {
+            assert_eq!(root(&url.parse().unwrap()), expected);
+        }
+    }
 }

@@ -1,5 +1,6 @@
 use kube::client::AuthError;
 use serde::Deserialize;
+use tower::BoxError;
 
 /// A request that failed. The text is the server's own, or the transport's; it never holds an object.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -56,17 +57,21 @@ impl ApiError {
     }
 
     /// A login plugin's output may hold a token, so it is never passed on.
-    pub(crate) fn from_client(error: kube::Error) -> Self {
-        match error {
-            kube::Error::Auth(AuthError::AuthExecRun { out, .. }) => Self::unanswered(format!(
+    pub(crate) fn from_client(error: BoxError) -> Self {
+        let login = match error.downcast_ref() {
+            Some(kube::Error::Auth(error)) => Some(error),
+            _ => error.downcast_ref(),
+        };
+        match login {
+            Some(AuthError::AuthExecRun { out, .. }) => Self::unanswered(format!(
                 "the kubeconfig's login command failed ({}); run it by hand to see why",
                 out.status
             )),
-            kube::Error::Auth(AuthError::AuthExecParse(_)) => {
+            Some(AuthError::AuthExecParse(_)) => {
                 Self::unanswered("the kubeconfig's login command printed no ExecCredential")
             }
-            kube::Error::Auth(error) => Self::unanswered(format!("cannot log in: {error}")),
-            error => Self::transport(&error),
+            Some(error) => Self::unanswered(format!("cannot log in: {error}")),
+            None => Self::transport(&*error),
         }
     }
 
@@ -122,9 +127,12 @@ mod tests {
 
     #[test]
     fn a_login_commands_output_is_never_quoted() {
-        let out = std::process::Command::new("sh").args(["-c", "echo hunter2; exit 3"]).output().unwrap().into();
-        let error = ApiError::from_client(kube::Error::Auth(AuthError::AuthExecRun { cmd: "login".into(), out }));
-        assert_eq!(error.message, "the kubeconfig's login command failed (exit status: 3); run it by hand to see why");
+        let out = std::process::Command::new("sh").args(["-c", "echo hunter2; exit 3"]).output().unwrap();
+        let failure = || AuthError::AuthExecRun { cmd: "login".into(), out: out.clone().into() };
+        for error in [kube::Error::Auth(failure()).into(), failure().into()] {
+            let expected = "the kubeconfig's login command failed (exit status: 3); run it by hand to see why";
+            assert_eq!(ApiError::from_client(error).message, expected);
+        }
     }
 
     #[test]

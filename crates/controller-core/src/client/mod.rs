@@ -10,12 +10,11 @@ mod write;
 use std::{borrow::Cow, path::Path, sync::Arc};
 
 use bytes::Bytes;
-use kube::client::Body;
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 use tokio::time::Instant;
 
-use self::transport::{Call, JSON, Transport};
+use self::transport::{Body, Call, JSON, Transport};
 pub(crate) use self::write::{Verb, Write};
 pub use self::{
     error::ApiError,
@@ -59,7 +58,8 @@ impl Api {
     pub async fn connect(kubeconfig: Option<&Path>, user_agent: &str, rate: Rate) -> anyhow::Result<Self> {
         let config = connect::config(kubeconfig).await?;
         let (namespace, url) = (config.default_namespace.as_str().into(), config.cluster_url.to_string().into());
-        let transport = Arc::new(Transport::new(connect::client(config, user_agent)?, rate)?);
+        let root = connect::root(&config.cluster_url);
+        let transport = Arc::new(Transport::new(connect::client(config, user_agent)?, root, rate)?);
         Ok(Self { transport, namespace, url, rehearsal: None })
     }
 

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{Method, Request, Response, header};
-use kube::client::Body;
+use http::{HeaderValue, Method, Request, Response, header};
+use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
 use parking_lot::Mutex;
 use prometheus::IntCounterVec;
 use tokio::time::{Instant, sleep, timeout};
+use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
 
 use super::rate::{Limiter, Rate};
 use crate::{ApiError, Backoff};
@@ -18,6 +19,10 @@ const BACKOFF: Backoff = Backoff { base: Duration::from_millis(100), max: Durati
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 
 pub(super) const JSON: &str = "application/json";
+
+/// Of a reply.
+pub(crate) type Body = UnsyncBoxBody<Bytes, hyper::Error>;
+pub(super) type Http = BoxCloneSyncService<Request<Full<Bytes>>, Response<Body>, BoxError>;
 
 pub(super) struct Call {
     pub method: Method,
@@ -46,7 +51,8 @@ impl Call {
 }
 
 pub(super) struct Transport {
-    client: kube::Client,
+    client: Http,
+    root: String,
     limiter: Limiter,
     /// Checked at the point of writing, because a paused process wakes up before its timers tell it that time is up.
     pub writable_until: Mutex<Option<Instant>>,
@@ -54,10 +60,10 @@ pub(super) struct Transport {
 }
 
 impl Transport {
-    pub(super) fn new(client: kube::Client, rate: Rate) -> prometheus::Result<Self> {
+    pub(super) fn new(client: Http, root: String, rate: Rate) -> prometheus::Result<Self> {
         let options = prometheus::opts!("rest_client_requests_total", "Requests to the API server.");
         let requests = IntCounterVec::new(options, &["code", "method"])?;
-        Ok(Self { client, limiter: Limiter::new(rate), writable_until: Mutex::default(), requests })
+        Ok(Self { client, root, limiter: Limiter::new(rate), writable_until: Mutex::default(), requests })
     }
 
     /// The body of a successful reply.
@@ -95,12 +101,12 @@ impl Transport {
         }
         let request = Request::builder()
             .method(call.method.clone())
-            .uri(&call.path)
-            .header(header::ACCEPT, call.accept)
-            .header(header::CONTENT_TYPE, call.content_type)
-            .body(Body::from(call.body.clone()))
+            .uri([&*self.root, &call.path].concat())
+            .header(header::ACCEPT, HeaderValue::from_static(call.accept))
+            .header(header::CONTENT_TYPE, HeaderValue::from_static(call.content_type))
+            .body(Full::new(call.body.clone()))
             .map_err(|error| ApiError::transport(&error))?;
-        let reply = within_deadline(self.client.send(request)).await;
+        let reply = within_deadline(self.client.clone().oneshot(request)).await;
         let status = reply.as_ref().map(Response::status);
         let code = status.as_ref().map_or("<error>", |status| status.as_str());
         self.requests.with_label_values(&[code, call.method.as_str()]).inc();
@@ -109,19 +115,19 @@ impl Transport {
 }
 
 async fn read(body: Body) -> Result<Bytes, ApiError> {
-    within_deadline(body.collect_bytes()).await
+    Ok(within_deadline(body.collect()).await?.to_bytes())
 }
 
-async fn within_deadline<T>(step: impl Future<Output = kube::Result<T>>) -> Result<T, ApiError> {
+async fn within_deadline<T, E: Into<BoxError>>(step: impl Future<Output = Result<T, E>>) -> Result<T, ApiError> {
     match timeout(DEADLINE, step).await {
-        Ok(result) => result.map_err(ApiError::from_client),
+        Ok(result) => result.map_err(|error| ApiError::from_client(error.into())),
         Err(_) => Err(ApiError::unanswered(format!("no answer from the API server within {DEADLINE:?}"))),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::{convert::Infallible, sync::Arc};
+    use std::sync::Arc;
 
     use super::*;
 
@@ -129,15 +135,15 @@ mod tests {
     async fn tries(method: Method, status: Option<u16>, retry_after: &'static str, led: bool) -> (ApiError, Vec<u64>) {
         let (start, seen) = (Instant::now(), Arc::new(Mutex::new(Vec::new())));
         let log = seen.clone();
-        let peer = tower::service_fn(move |_: Request<Body>| {
+        let peer = tower::service_fn(move |_: Request<Full<Bytes>>| {
             log.lock().push(start.elapsed().as_millis() as u64);
             async move {
                 let Some(status) = status else { return std::future::pending().await };
                 let reply = Response::builder().status(status).header(header::RETRY_AFTER, retry_after);
-                Ok::<_, Infallible>(reply.body(Body::empty()).unwrap())
+                Ok(reply.body(Body::default()).unwrap())
             }
         });
-        let transport = Transport::new(kube::Client::new(peer, "default"), Rate { qps: 0.0, burst: 0 }).unwrap();
+        let transport = Transport::new(Http::new(peer), String::new(), Rate { qps: 0.0, burst: 0 }).unwrap();
         *transport.writable_until.lock() = (!led).then_some(start);
         let error = transport.fetch(Call { method, fenced: true, ..Call::get("/".into()) }).await.unwrap_err();
         (error, seen.lock().clone())

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use http::Method;
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::{
@@ -65,9 +66,18 @@ impl Api {
 
     /// A create whose reply is not needed. `subresource` is empty, or such as a pod's `binding`.
     pub async fn submit(&self, kind: Kind, subresource: &'static str, body: &Value) -> Result<(), ApiError> {
-        self.send(Write { verb: Verb::Create, kind, key: key_of(body), subresource, body: encode(body)? })
-            .await
-            .map(drop)
+        self.submit_as(kind, key_of(body), subresource, body).await
+    }
+
+    /// The same for a body that is no tree.
+    pub(crate) async fn submit_as(
+        &self,
+        kind: Kind,
+        key: Key,
+        subresource: &'static str,
+        body: &impl Serialize,
+    ) -> Result<(), ApiError> {
+        self.send(Write { verb: Verb::Create, kind, key, subresource, body: encode(body)? }).await.map(drop)
     }
 
     /// Replaces the object. `body` is an edited copy of what was read, with its `resourceVersion`.
@@ -179,6 +189,6 @@ fn key_of(body: &Value) -> Key {
     Key::new(field("namespace"), field("name"))
 }
 
-fn encode(body: &Value) -> Result<Vec<u8>, ApiError> {
-    serde_json::to_vec(body).map_err(ApiError::malformed)
+fn encode(body: &impl Serialize) -> Result<Vec<u8>, ApiError> {
+    crate::text::json(body).map_err(ApiError::malformed)
 }

@@ -21,6 +21,7 @@ use futures::future::join_all;
 use parking_lot::Mutex;
 use prometheus::IntGauge;
 use tokio::{
+    runtime::{Builder, LocalOptions},
     signal::unix::{SignalKind, signal},
     sync::{RwLock, watch},
     time::{sleep, timeout},
@@ -65,13 +66,13 @@ impl Process {
     ///
     /// One thread is plenty for work that waits on the API server, and each further one costs memory and wake-ups.
     pub fn main(failure: u8, main: impl Future<Output = anyhow::Result<ExitCode>>) -> ExitCode {
-        let result = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Into::into).and_then(
-            |runtime| {
-                let result = runtime.block_on(main);
-                runtime.shutdown_background();
-                result
-            },
-        );
+        // `build` would link the scheduler for many threads too, and libm for it: a MiB of each image.
+        let runtime = Builder::new_current_thread().enable_all().build_local(LocalOptions::default());
+        let result = runtime.map_err(Into::into).and_then(|runtime| {
+            let result = runtime.block_on(main);
+            runtime.shutdown_background();
+            result
+        });
         result.unwrap_or_else(|error| {
             if error.is::<Stopped>() {
                 return ExitCode::SUCCESS;

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Applied, Cause, Children, Outcome, Policy, Render, TAKING_OVER, TRIES, compare,
+    glance::plainly_contains,
     memory::Note,
     merge,
     record::{POD_SPEC, Record, at_mut},
@@ -64,7 +65,7 @@ impl Attempt<'_> {
             None => api.create(self.kind, &body).await?,
         };
         tracing::info!("created {} {}", self.kind, self.key);
-        if holds(&body, &reply.value()) {
+        if plainly_contains(&body, reply.json()) || holds(&body, &reply.value()) {
             self.note.mutated = None;
             return Ok(Applied { outcome: Outcome::Created, object: Arc::new(reply) });
         }

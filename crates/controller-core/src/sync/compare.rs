@@ -17,22 +17,26 @@ pub(super) fn contains_field(parent: &str, field: &str, wanted: &Value, live: &V
         (Value::Null, _) => true,
         (_, Value::Null) => !is_free_form(parent) && is_unset(field, wanted),
         (Value::Object(wanted), Value::Object(live)) => {
-            // A variable that is to be empty has no field to compare.
-            let is_variable = parent == "env" && field.is_empty();
-            let exact = is_variable || (is_free_form(field) && !matches!(field, "labels" | "annotations"));
             let extra = |(name, value): (&String, &Value)| !wanted.contains_key(name) && !value.is_null();
             let holds = |(name, wanted): (&String, &Value)| {
                 let value = live.get(name).unwrap_or(&Value::Null);
                 let defaulted = !is_free_form(field) && is_unset(name, wanted) && is_default(live, name, value);
                 defaulted || contains_field(field, name, wanted, value)
             };
-            !(exact && live.iter().any(extra)) && wanted.iter().all(holds)
+            !(is_exact(parent, field) && live.iter().any(extra)) && wanted.iter().all(holds)
         }
         (Value::Array(wanted), Value::Array(live)) => {
             wanted.len() == live.len() && wanted.iter().zip(live).all(|(a, b)| contains_field(field, "", a, b))
         }
         _ => same_scalar(parent, field, wanted, live),
     }
+}
+
+/// Whether this map may have no field beyond those that are wanted.
+pub(super) fn is_exact(parent: &str, field: &str) -> bool {
+    // A variable that is to be empty has no field to compare.
+    let is_variable = parent == "env" && field.is_empty();
+    is_variable || (is_free_form(field) && !matches!(field, "labels" | "annotations"))
 }
 
 fn same_scalar(parent: &str, field: &str, a: &Value, b: &Value) -> bool {
@@ -92,6 +96,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::sync::glance::plainly_contains;
 
     #[test]
     fn what_the_server_adds_or_respells_is_no_drift() {
@@ -104,6 +109,14 @@ mod tests {
         ] {
             assert!(contains(&wanted, &live), "{wanted} in {live}");
         }
+    }
+
+    #[test]
+    fn a_glance_will_do_where_the_server_only_adds_fields_and_drops_empty_ones() {
+        let wanted =
+            json!({"labels": {"a": ""}, "env": [{"name": "A", "value": ""}], "ports": [{"port": 1}], "on": true});
+        let live = r#"{"ports":[{"port":1,"protocol":"TCP"}],"on":true,"env":[{"name":"A"}],"labels":{"a":"","b":""}}"#;
+        assert!(plainly_contains(&wanted, live));
     }
 
     #[test]
@@ -122,6 +135,7 @@ mod tests {
             (json!({"emptyDir": {}}), json!({"hostPath": {"path": "/"}})),
         ] {
             assert!(!contains(&wanted, &live), "{wanted} in {live}");
+            assert!(!plainly_contains(&wanted, &live.to_string()), "{wanted} in {live}");
         }
     }
 
@@ -145,7 +159,8 @@ mod tests {
     }
 
     fn any_json() -> impl Strategy<Value = Value> {
-        let names = prop::sample::select(vec!["limits", "data", "labels", "cpu", "tty", "emptyDir", "protocol", "x"]);
+        let names =
+            prop::sample::select(vec!["limits", "data", "labels", "env", "cpu", "tty", "emptyDir", "protocol", "x"]);
         let leaf = prop_oneof![
             Just(Value::Null),
             any::<bool>().prop_map(Value::from),
@@ -158,11 +173,34 @@ mod tests {
         })
     }
 
+    /// `value` with one part removed, replaced or added, for each of its parts.
+    fn edits(value: &Value, other: &Value) -> Vec<Value> {
+        let mut all = vec![other.clone()];
+        for (name, part) in value.as_object().into_iter().flatten() {
+            let with = |name: &str, part: Option<Value>| {
+                let mut fields = value.as_object().unwrap().clone();
+                fields.remove(name);
+                fields.extend(part.map(|part| (name.to_owned(), part)));
+                Value::Object(fields)
+            };
+            all.extend([with(name, None), with("more", Some(other.clone()))]);
+            all.extend(edits(part, other).into_iter().map(|part| with(name, Some(part))));
+        }
+        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+            let items = value.as_array().unwrap();
+            let with = |part: &[Value]| Value::from([&items[..index], part, &items[index + 1..]].concat());
+            all.extend([with(&[]), with(&[item.clone(), other.clone()])]);
+            all.extend(edits(item, other).into_iter().map(|item| with(&[item])));
+        }
+        all
+    }
+
     #[test]
     fn an_empty_variable_that_was_given_a_value_differs() {
         let env = |variable: Value| json!({"env": [variable]});
         assert!(contains(&env(json!({"name": "A", "value": ""})), &env(json!({"name": "A"}))));
-        assert!(!contains(&env(json!({"name": "A"})), &env(json!({"name": "A", "value": "1"}))));
+        let (empty, set) = (env(json!({"name": "A"})), env(json!({"name": "A", "value": "1"})));
+        assert!(!contains(&empty, &set) && !plainly_contains(&empty, &set.to_string()));
     }
 
     proptest! {
@@ -172,6 +210,16 @@ mod tests {
             prop_assert!(contains(&a, &a) && differences(&a, &a).is_empty());
             prop_assert_eq!(differences(&a, &b).len(), differences(&b, &a).len());
             contains(&a, &b);
+        }
+
+        #[test]
+        fn a_glance_never_passes_what_the_full_comparison_fails(a in any_json(), b in any_json()) {
+            prop_assert!(plainly_contains(&a, &a.to_string()));
+            for edited in edits(&a, &b) {
+                for (wanted, live) in [(&a, &edited), (&edited, &a)] {
+                    prop_assert!(contains(wanted, live) || !plainly_contains(wanted, &live.to_string()), "{wanted} in {live}");
+                }
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod child;
 mod claim;
 mod compare;
 mod defaults;
+mod glance;
 mod memory;
 mod merge;
 mod record;

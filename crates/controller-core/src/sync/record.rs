@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use super::contains;
-use crate::text::sha256;
+use crate::text::{self, sha256};
 
 /// The maps that we share with others, key by key.
 pub(super) const SHARED_MAPS: [&[&str]; 4] = [
@@ -119,7 +119,7 @@ impl Serialize for Without<'_> {
 }
 
 fn digest(value: &impl Serialize) -> String {
-    let mut digest = sha256(serde_json::to_vec(value).unwrap_or_default());
+    let mut digest = sha256(text::json(value).unwrap_or_default());
     digest.truncate(32);
     digest
 }

@@ -14,7 +14,7 @@ use crate::{ApiError, Key, Kind, Meta, Object, Process};
 /// What a cache keeps of each object. Keep only what is read: this is the controller's memory.
 pub trait Cached: Send + Sync + Sized + 'static {
     /// `None` leaves the object out, and so does an error, which is logged. Cache objects that users write as
-    /// [`Object`], so that one which does not decode can be reported on.
+    /// [`Object`], so that one which does not decode can be reported on. `json` may lack `managedFields`.
     fn decode(meta: &Meta, json: &str) -> serde_json::Result<Option<Self>>;
 
     /// The terms under which [`Cache::indexed`] finds it, such as `node/<name>`.
@@ -24,8 +24,8 @@ pub trait Cached: Send + Sync + Sized + 'static {
 }
 
 impl Cached for Object {
-    fn decode(_: &Meta, json: &str) -> serde_json::Result<Option<Self>> {
-        Self::parse_lean(json).map(Some)
+    fn decode(meta: &Meta, json: &str) -> serde_json::Result<Option<Self>> {
+        Self::lean(meta, json).map(Some)
     }
 }
 

@@ -93,7 +93,7 @@ impl Referenced {
 }
 
 fn lean(object: &Object) -> Option<Arc<Object>> {
-    Object::parse_lean(object.json()).ok().map(Arc::new)
+    Object::lean(&object.meta, object.json()).ok().map(Arc::new)
 }
 
 impl Sink for Shared {

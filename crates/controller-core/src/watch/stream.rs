@@ -11,7 +11,7 @@ use tokio::{
 };
 
 use super::{Refusal, Sink, State};
-use crate::{Api, ApiError, Backoff, Kind, Meta, Selection, text};
+use crate::{Api, ApiError, Backoff, Kind, Object, Selection, text};
 
 const BACKOFF: Backoff = Backoff { base: Duration::from_millis(250), max: Duration::from_secs(10) };
 /// The server is asked to end each watch after this long, and up to half as much again. One that outlives its time
@@ -20,6 +20,8 @@ const WATCH_SECONDS: u64 = 40;
 const OVERDUE: Duration = Duration::from_secs(5);
 /// A watch that lasted this long was healthy, however it ended.
 const HEALTHY: Duration = Duration::from_secs(5);
+/// A watch keeps this much of its buffer from one line to the next.
+const USUAL_LINE: usize = 16 * 1024;
 
 pub(super) struct Stream {
     pub api: Api,
@@ -36,19 +38,19 @@ struct Event<'a> {
     object: &'a RawValue,
 }
 
-/// The type, object and metadata in a watch's line. In the form that API servers write, one pass over the object will do.
-fn read_event(line: &[u8]) -> serde_json::Result<(&str, &str, Meta)> {
+/// The type and object in a watch's line. In the form that API servers write, one pass over the object will do.
+fn read_event(line: &[u8]) -> serde_json::Result<(&str, Object)> {
     let usual = || {
         let inner = str::from_utf8(line).ok()?.strip_prefix(r#"{"type":""#)?.strip_suffix("}\n")?;
         let (type_, rest) = inner.split_once('"')?;
         let json = rest.strip_prefix(r#","object":"#)?;
-        Some((type_, json, Meta::parse(json).ok()?))
+        Some((type_, Object::parse_lean(json).ok()?))
     };
     if let Some(event) = usual() {
         return Ok(event);
     }
     let Event { r#type, object } = serde_json::from_slice(line)?;
-    Ok((r#type, object.get(), Meta::parse(object.get())?))
+    Ok((r#type, Object::parse_lean(object.get())?))
 }
 
 impl Stream {
@@ -103,7 +105,9 @@ impl Stream {
                 // Reading from memory cannot fail.
                 let _ = rest.read_until(b'\n', &mut pending);
                 if pending.ends_with(b"\n") {
-                    self.deliver(&std::mem::take(&mut pending), version)?;
+                    self.deliver(&pending, version)?;
+                    pending.clear();
+                    pending.shrink_to(USUAL_LINE);
                 }
             }
         }
@@ -112,7 +116,11 @@ impl Stream {
     async fn list(&self) -> Result<String, ApiError> {
         self.sink.list_started();
         let version = if self.sink.lists() {
-            let mut each = |json: &str| Meta::parse(json).map(|meta| self.sink.listed(meta, json));
+            let mut each = |json: &str| {
+                let (meta, json) = Object::parse_lean(json)?.into_parts();
+                self.sink.listed(meta, &json);
+                Ok(())
+            };
             self.api.pages(self.kind, &self.selection, None, &mut each).await?
         } else {
             self.api.current_version(self.kind, &self.selection).await?
@@ -124,14 +132,15 @@ impl Stream {
     fn deliver(&self, line: &[u8], version: &mut String) -> Result<(), ApiError> {
         // Going on from the same place would meet the same line again.
         let unreadable = |_| ApiError::refusal(500, "", "the watch sent an event that is not the JSON expected".into());
-        let (type_, json, meta) = read_event(line).map_err(unreadable)?;
+        let (type_, object) = read_event(line).map_err(unreadable)?;
+        let (meta, json) = object.into_parts();
         if type_ == "ERROR" {
             return Err(ApiError::from_reply(None, json.as_bytes()));
         }
         *version = meta.version.to_string();
         match type_ {
             "BOOKMARK" => self.sink.bookmark(meta.version),
-            other => self.sink.changed(meta, json, other == "DELETED"),
+            other => self.sink.changed(meta, &json, other == "DELETED"),
         }
         Ok(())
     }
@@ -193,8 +202,8 @@ mod tests {
             format!(r#"{{"object": {object}, "type": "ADDED"}}"#),
         ] {
             let line = line + "\n";
-            let (type_, json, meta) = read_event(line.as_bytes()).unwrap();
-            assert_eq!((type_, json, meta.version), ("ADDED", object, 7), "{line}");
+            let (type_, read) = read_event(line.as_bytes()).unwrap();
+            assert_eq!((type_, read.json(), read.meta.version), ("ADDED", object, 7), "{line}");
         }
         assert!(read_event(b"{\"type\":\"ADDED\",\"object\":{\"metadata\":{}}\n").is_err());
     }

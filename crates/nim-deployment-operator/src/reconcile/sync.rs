@@ -5,7 +5,8 @@ use controller_core::{Failure, Identity, Kind};
 use k8s_openapi::api::apps::v1::Deployment;
 use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
 use k8s_openapi::api::core::v1::{ConfigMap, EnvVar, PersistentVolumeClaim, Service};
-use serde::Deserialize;
+use k8s_openapi::{Metadata, apimachinery::pkg::apis::meta::v1::ObjectMeta};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Context;
@@ -77,7 +78,7 @@ impl<'a> Changes<'a> {
         identity: &StoreIdentity,
     ) -> Result<(), Failure> {
         for config_map in &workload.config_maps {
-            self.apply(Child::new(config_map)).await?;
+            self.apply_typed(config_map).await?;
         }
         // It goes first, or it would undo the fixed count. Its absence is also how a later pass knows to scale up from 0.
         if workload.autoscaler.is_none() {
@@ -85,10 +86,10 @@ impl<'a> Changes<'a> {
         }
         self.deployments(server, &workload.deployments, identity).await?;
         if let Some(autoscaler) = &workload.autoscaler {
-            self.apply(Child::new(autoscaler)).await?;
+            self.apply_typed(autoscaler).await?;
         }
         for service in &workload.services {
-            self.apply(Child::new(service)).await?;
+            self.apply_typed(service).await?;
         }
         Ok(())
     }
@@ -157,6 +158,17 @@ impl<'a> Changes<'a> {
         self.confirm_if_missing(child.kind, child.name()).await?;
         let result = self.context.children.apply(self.owner, &child).await;
         self.note(child.kind, result)
+    }
+
+    /// Spares the copy of a tree that is built for one use.
+    async fn apply_typed<K>(&mut self, object: &K) -> Result<Applied, Failure>
+    where
+        K: Metadata<Ty = ObjectMeta> + Serialize + Sync,
+    {
+        let (kind, name) = (Kind::of::<K>(), object.metadata().name.as_deref().unwrap_or_default());
+        self.confirm_if_missing(kind, name).await?;
+        let result = self.context.children.apply_with(self.owner, kind, name, &|_| Child::new(object)).await;
+        self.note(kind, result)
     }
 
     async fn confirm_if_missing(&mut self, kind: Kind, name: &str) -> Result<(), Failure> {

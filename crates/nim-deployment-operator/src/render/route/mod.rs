@@ -52,7 +52,7 @@ pub fn route(server: &Server, network: &Network, live_host: Option<&str>) -> Res
     let object = match &publishing.gateway {
         Some(gateway) => http_route::http_route(server, gateway, &host),
         None if kind == RouteKind::VirtualService => virtual_service::virtual_service(server, network, &host)?,
-        None => serde_json::json!(ingress::ingress(server, network, host)?),
+        None => return Ok(Some(Child::new(&ingress::ingress(server, network, host)?))),
     };
     Ok(Some(Child::of_kind(kind.kind(), &object)))
 }
