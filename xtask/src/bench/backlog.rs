@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use e2e::Watch;
+use e2e::{Cluster, Watch};
 
 use super::Run;
 use super::meter::{Cost, Requests, Running};
@@ -51,6 +51,10 @@ impl Backlog {
         stage.add_units(run.workload, 0..run.units()).await?;
         let watch = stage.cluster.watch(run.workload.kind(), NAMESPACE).await;
         Ok(Self { stage, command, watch, seen: HashSet::new(), run, controller: None })
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.stage.cluster
     }
 
     pub async fn drain(&mut self) -> Result<Drained> {

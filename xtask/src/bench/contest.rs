@@ -12,6 +12,7 @@ use super::backlog::{Backlog, Drained, SAMPLES};
 use super::floor::Floor;
 use super::meter::Cost;
 use super::stage::Stage;
+use super::turns;
 
 pub struct Contest<'a> {
     pub run: Run,
@@ -31,15 +32,16 @@ impl Contest<'_> {
         let (mut results, mut peak_mib) = (Vec::new(), 0.0_f64);
         for round in 1..=rounds.get() {
             let (mut backlog, floor) = self.prepare().await?;
-            let (ours, floor) = if round % 2 == 1 {
+            let (ours, cost) = if round % 2 == 1 {
                 (backlog.drain().await?, floor.drain().await?)
             } else {
-                let floor = floor.drain().await?;
-                (backlog.drain().await?, floor)
+                let cost = floor.drain().await?;
+                (backlog.drain().await?, cost)
             };
-            println!("  ours   {ours}\n  floor  {floor}");
+            drop(floor);
+            println!("  ours   {ours}\n  floor  {cost}");
             peak_mib = peak_mib.max(ours.peak_mib);
-            results.push((ours, floor));
+            results.push((ours, cost));
             if round == rounds.get() {
                 let aftermath = backlog.aftermath().await?;
                 println!("  ours   {aftermath}");
@@ -58,15 +60,23 @@ impl Contest<'_> {
         Ok(Ours { wall, cpu, peak_mib })
     }
 
-    /// Both drain at once, and so at the same speed of the machine. That makes their wall times meaningless.
+    /// Both drain over the same stretch of time, and so at the same speed of the machine.
     pub async fn beside_floor(&self, rounds: NonZeroUsize) -> Result<()> {
-        let mut ratios = Vec::new();
+        let (mut walls, mut servers, mut shares) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..rounds.get() {
             let (mut backlog, floor) = self.prepare().await?;
-            let (ours, floor) = tokio::try_join!(backlog.drain(), floor.drain())?;
-            ratios.push(ours.cost.servers() / floor.servers());
+            let clusters = [backlog.cluster().clone(), floor.cluster().clone()];
+            let both = async { tokio::try_join!(backlog.drain(), floor.drain()) };
+            let ((mut ours, mut floor), [our_turns, floor_turns]) = turns::take(clusters.each_ref(), both).await?;
+            (ours.cost.wall, floor.wall) = (our_turns.wall(&ours.cost), floor_turns.wall(&floor));
+            println!("  ours   {ours}\n  floor  {floor}");
+            walls.push(ours.cost.wall / floor.wall);
+            servers.push(ours.cost.servers() / floor.servers());
+            shares.push(ours.cpu / ours.cost.api_server);
         }
-        report("servers' CPU over the floor's", ratios);
+        report("wall over the floor's", walls);
+        report("servers' CPU over the floor's", servers);
+        report("CPU over the API server's", shares);
         Ok(())
     }
 

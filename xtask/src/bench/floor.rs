@@ -31,7 +31,11 @@ impl Floor {
         Ok(Self { stage, run, sample, writes, backlog })
     }
 
-    pub async fn drain(self) -> Result<Cost> {
+    pub fn cluster(&self) -> &Cluster {
+        &self.stage.cluster
+    }
+
+    pub async fn drain(&self) -> Result<Cost> {
         let (cluster, workload, units) = (&self.stage.cluster, self.run.workload, self.run.units());
         // Timing a controller takes this watch, so the floor pays for it too.
         let watch = cluster.watch(workload.kind(), NAMESPACE).await;

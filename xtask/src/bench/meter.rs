@@ -84,6 +84,7 @@ fn cpu(pid: u32) -> Result<f64> {
 /// What a stretch of work cost the control plane, in seconds.
 #[derive(Clone, Copy)]
 pub struct Cost {
+    pub start: Instant,
     pub wall: f64,
     pub api_server: f64,
     pub etcd: f64,
@@ -95,7 +96,7 @@ impl Cost {
         let (before, start) = (read()?, Instant::now());
         let result = work.await?;
         let (wall, after) = (start.elapsed().as_secs_f64(), read()?);
-        Ok((Self { wall, api_server: after.0 - before.0, etcd: after.1 - before.1 }, result))
+        Ok((Self { start, wall, api_server: after.0 - before.0, etcd: after.1 - before.1 }, result))
     }
 
     pub fn servers(self) -> f64 {

@@ -6,6 +6,7 @@ mod floor;
 mod memory;
 mod meter;
 mod stage;
+mod turns;
 mod workload;
 
 use std::num::NonZeroUsize;
@@ -35,7 +36,7 @@ pub struct Args {
     /// CRDs (a file or folder) to install for peers, in place of ours of the same name
     #[arg(long, value_name = "PATH")]
     peer_crds: Vec<PathBuf>,
-    /// Instead, run ours and the floor at the same time, and compare the CPU that they cost the API server and etcd
+    /// Instead, run ours and the floor in turns of 250 ms, and compare their wall times and the CPU that they cost the servers
     #[arg(long, conflicts_with_all = ["peers", "noise", "churn"])]
     side_by_side: bool,
     /// Instead, measure what other people's objects add to each controller's memory
