@@ -6,11 +6,12 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use e2e::{Cluster, Watch};
+use e2e::Watch;
 
 use super::Run;
 use super::meter::{Cost, Requests, Running};
 use super::stage::{Stage, handled};
+use super::turns::Side;
 use super::workload::{NAMESPACE, Workload};
 
 const REST: Duration = Duration::from_secs(10);
@@ -24,6 +25,7 @@ pub struct Backlog {
     seen: HashSet<String>,
     run: Run,
     controller: Option<Running>,
+    side: Side,
 }
 
 pub struct Drained {
@@ -50,11 +52,12 @@ impl Backlog {
         Running::start(&stage.cluster, &mut command)?.settle().await?;
         stage.add_units(run.workload, 0..run.units()).await?;
         let watch = stage.cluster.watch(run.workload.kind(), NAMESPACE).await;
-        Ok(Self { stage, command, watch, seen: HashSet::new(), run, controller: None })
+        let side = Side::new(stage.cluster.process_ids().into());
+        Ok(Self { stage, command, watch, seen: HashSet::new(), run, controller: None, side })
     }
 
-    pub fn cluster(&self) -> &Cluster {
-        &self.stage.cluster
+    pub fn side(&self) -> Side {
+        self.side.clone()
     }
 
     pub async fn drain(&mut self) -> Result<Drained> {
@@ -62,12 +65,12 @@ impl Backlog {
         let count = units * workload.unit_size();
         let before = Requests::read(cluster).await?;
         let (cost, controller) = Cost::of(cluster, async {
-            let controller = Running::start(cluster, &mut self.command)?;
+            let controller = self.controller.insert(Running::start(cluster, &mut self.command)?);
+            self.side.lock().push(controller.id());
             handled(workload, &self.watch, count, &mut self.seen).await.with_context(|| controller.last_words())?;
             Ok(controller)
         })
         .await?;
-        let controller = self.controller.insert(controller);
         controller.settle().await?;
         let mut requests = before.since(cluster).await?;
         if workload == Workload::Fraction {

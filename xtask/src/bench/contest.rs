@@ -65,9 +65,9 @@ impl Contest<'_> {
         let (mut walls, mut servers, mut shares) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..rounds.get() {
             let (mut backlog, floor) = self.prepare().await?;
-            let clusters = [backlog.cluster().clone(), floor.cluster().clone()];
+            let sides = [backlog.side(), floor.side()];
             let both = async { tokio::try_join!(backlog.drain(), floor.drain()) };
-            let ((mut ours, mut floor), [our_turns, floor_turns]) = turns::take(clusters.each_ref(), both).await?;
+            let ((mut ours, mut floor), [our_turns, floor_turns]) = turns::take(sides, both).await?;
             (ours.cost.wall, floor.wall) = (our_turns.wall(&ours.cost), floor_turns.wall(&floor));
             println!("  ours   {ours}\n  floor  {floor}");
             walls.push(ours.cost.wall / floor.wall);

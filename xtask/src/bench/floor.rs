@@ -13,6 +13,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use super::Run;
 use super::meter::{Cost, Running};
 use super::stage::{CONCURRENCY, Stage, handled};
+use super::turns::Side;
 use super::workload::{NAMESPACE, Workload, unit_name};
 
 pub struct Floor {
@@ -31,8 +32,8 @@ impl Floor {
         Ok(Self { stage, run, sample, writes, backlog })
     }
 
-    pub fn cluster(&self) -> &Cluster {
-        &self.stage.cluster
+    pub fn side(&self) -> Side {
+        Side::new(self.stage.cluster.process_ids().into())
     }
 
     pub async fn drain(&self) -> Result<Cost> {

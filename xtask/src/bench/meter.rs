@@ -28,6 +28,10 @@ impl Running {
         Ok(Self { child: command.spawn().with_context(|| format!("cannot start {command:?}"))?, log })
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn cpu(&self) -> Result<f64> {
         cpu(self.child.id())
     }

@@ -1,11 +1,13 @@
-//! Two clusters that take short turns on the machine. Each has all its cores, and both meet the same changes of its speed.
+//! Two sides that take short turns on the machine. Each has all its cores, and both meet the same changes of its speed.
 
 use std::ops::Range;
 use std::process::Command;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use e2e::Cluster;
+use parking_lot::Mutex;
 
 use super::meter::Cost;
 use crate::cargo;
@@ -13,7 +15,7 @@ use crate::cargo;
 /// Far shorter than the machine's changes of speed, and far longer than a request.
 const TURN: Duration = Duration::from_millis(250);
 
-/// When one cluster was running.
+/// When one side was running.
 #[derive(Default)]
 pub struct Turns(Vec<Range<Instant>>);
 
@@ -26,29 +28,36 @@ impl Turns {
     }
 }
 
-/// Until `work` ends, one cluster or the other is paused.
-pub async fn take<T>(clusters: [&Cluster; 2], work: impl Future<Output = Result<T>>) -> Result<(T, [Turns; 2])> {
-    let mut work = std::pin::pin!(work);
-    let mut turns = [Turns::default(), Turns::default()];
-    let mut running = 0;
-    signal(clusters[1], "STOP")?;
-    loop {
-        let start = Instant::now();
-        let result = tokio::time::timeout(TURN, &mut work).await;
-        if result.is_err() {
-            signal(clusters[running], "STOP")?;
+/// The ids of one side's processes. A controller joins them once it has started.
+pub type Side = Arc<Mutex<Vec<u32>>>;
+
+/// Until `work` ends, one side or the other is paused.
+pub async fn take<T>(sides: [Side; 2], work: impl Future<Output = Result<T>>) -> Result<(T, [Turns; 2])> {
+    let (working, ended) = mpsc::channel::<()>();
+    // On a thread of its own, or each switch would hold up the floor's client.
+    let switching = tokio::task::spawn_blocking(move || {
+        let mut turns = [Turns::default(), Turns::default()];
+        signal(&sides[1], "STOP")?;
+        for running in [0, 1].into_iter().cycle() {
+            let start = Instant::now();
+            signal(&sides[running], "CONT")?;
+            let is_last = ended.recv_timeout(TURN) != Err(RecvTimeoutError::Timeout);
+            signal(&sides[running], "STOP")?;
+            turns[running].0.push(start..Instant::now());
+            if is_last {
+                break;
+            }
         }
-        turns[running].0.push(start..Instant::now());
-        running = 1 - running;
-        signal(clusters[running], "CONT")?;
-        if let Ok(result) = result {
-            return Ok((result?, turns));
-        }
-    }
+        sides.iter().try_for_each(|side| signal(side, "CONT")).map(|()| turns)
+    });
+    let result = work.await;
+    drop(working);
+    let turns = switching.await?;
+    Ok((result?, turns?))
 }
 
-fn signal(cluster: &Cluster, name: &str) -> Result<()> {
-    let ids = cluster.process_ids().into_iter().map(|id| id.to_string());
+fn signal(side: &Side, name: &str) -> Result<()> {
+    let ids: Vec<String> = side.lock().iter().map(u32::to_string).collect();
     cargo::output(Command::new("sh").args(["-c", r#"kill -s "$0" "$@""#, name]).args(ids)).map(drop)
 }
 
