@@ -52,8 +52,7 @@ impl ApiError {
     }
 
     pub(crate) fn transport(error: &dyn std::error::Error) -> Self {
-        let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error);
-        Self::unanswered(format!("no answer from the API server: {root}"))
+        Self::unanswered(format!("no answer from the API server: {}", root_cause(error)))
     }
 
     /// A login plugin's output may hold a token, so it is never passed on.
@@ -70,7 +69,10 @@ impl ApiError {
             Some(AuthError::AuthExecParse(_)) => {
                 Self::unanswered("the kubeconfig's login command printed no ExecCredential")
             }
-            Some(error) => Self::unanswered(format!("cannot log in: {error}")),
+            Some(error) => {
+                let (text, cause) = (format!("cannot log in: {error}"), root_cause(error));
+                Self::unanswered(if text.contains(&cause) { text } else { format!("{text}: {cause}") })
+            }
             None => Self::transport(&*error),
         }
     }
@@ -114,6 +116,10 @@ impl ApiError {
     }
 }
 
+fn root_cause(error: &dyn std::error::Error) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -133,6 +139,14 @@ mod tests {
             let expected = "the kubeconfig's login command failed (exit status: 3); run it by hand to see why";
             assert_eq!(ApiError::from_client(error).message, expected);
         }
+    }
+
+    #[test]
+    fn a_failed_login_names_its_root_cause_once() {
+        let message = |cause| ApiError::from_client(AuthError::AuthExecStart(cause).into()).message;
+        assert_eq!(message(std::io::Error::other("refused")), "cannot log in: unable to run auth exec: refused");
+        let wrapped = std::io::Error::other(anyhow::anyhow!("refused").context("connect"));
+        assert_eq!(message(wrapped), "cannot log in: unable to run auth exec: connect: refused");
     }
 
     #[test]

@@ -69,6 +69,31 @@ async fn a_kubeconfig_may_log_in_by_a_program_or_by_oidc_over_tls() {
 }
 
 #[tokio::test]
+async fn a_login_program_that_fails_to_renew_its_token_is_not_quoted() {
+    let cluster = Cluster::lease().await;
+    drop(operator(&cluster).prepare().await);
+    let (token, broken) = (cluster.token("widgets", "widget-operator").await, cluster.path("login-is-broken"));
+    let version = "client.authentication.k8s.io/v1";
+    // Expired, so that each request renews it.
+    let status = json!({"token": token, "expirationTimestamp": "2020-01-01T00:00:00Z"});
+    let credential = json!({"apiVersion": version, "kind": "ExecCredential", "status": status}).to_string();
+    let args = json!(["-c", r#"echo "$0"; test ! -e "$1" || exit 3"#, credential, broken]);
+    let mut kubeconfig = e2e::read_yaml(cluster.kubeconfig()).remove(0);
+    kubeconfig["users"][0]["user"] =
+        json!({"exec": {"apiVersion": version, "command": "sh", "args": args, "interactiveMode": "Never"}});
+    let file = cluster.path("renewing.kubeconfig");
+    std::fs::write(&file, kubeconfig.to_string()).unwrap();
+    let operator = operator(&cluster).arg(format!("--kubeconfig={}", file.display())).start().await;
+
+    std::fs::write(&broken, "").unwrap();
+    cluster.apply(&widget("a", json!({}))).await;
+    operator.wait_for_log("login command failed (exit status: 3)").await;
+    std::fs::remove_file(&broken).unwrap();
+    wait_for_reason(&cluster, "a", "Synced").await;
+    assert!(!operator.log().contains(&token));
+}
+
+#[tokio::test]
 async fn guarded_metrics_are_for_those_whom_the_cluster_allows() {
     let (cluster, operator) = started().await;
     cluster.create_namespace(NS).await;
