@@ -8,8 +8,8 @@ use rustls::{NamedGroup, crypto::CryptoProvider};
 #[allow(deprecated, reason = "ring has no post-quantum key exchange")]
 pub fn provider() -> Arc<CryptoProvider> {
     let mut provider = rustls::crypto::ring::default_provider();
-    // A client opens with its first group. ring's is P-384, which costs many times the CPU, and a backlog opens
-    // about 100 connections. A server that insists on it still gets it.
+    // A client opens with its first group. ring's is P-384, which costs many times the CPU, and each watch and
+    // each request under way has a connection. A server that insists on it still gets it.
     provider.kx_groups.sort_by_key(|group| group.name() == NamedGroup::secp384r1);
     provider.into()
 }

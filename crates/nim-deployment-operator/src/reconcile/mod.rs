@@ -10,7 +10,6 @@ mod views;
 use std::sync::Arc;
 
 use controller_core::{Failure, Identity, Key, Next, Object, Worker};
-use futures::future::join_all;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -169,8 +168,10 @@ impl Pass<'_> {
             context.servers.record_deleted(&owner.key, &owner.uid);
         }
 
-        join_all(self.changes.done().iter().map(|(reason, message)| context.events.normal(owner, reason, message)))
-            .await;
+        // One by one: nobody waits for them, and sent together they would take six connections for each worker.
+        for (reason, message) in self.changes.done() {
+            context.events.normal(owner, reason, message).await;
+        }
         match (written, news, fault) {
             (Err(error), ..) => {
                 context.events.write_failed(owner, &error).await;
