@@ -4,36 +4,13 @@
 //! [`Queue`], which runs one pass per key. A pass syncs [`sync::Children`], sets [`conditions`], publishes [`Events`],
 //! and says what comes [`Next`]. `docs/architecture.md` has the whole picture.
 
-mod backoff;
-mod client;
-pub mod conditions;
-pub mod crd;
-mod events;
-mod failure;
-pub mod finalizers;
-mod kind;
-pub mod manifests;
-mod metrics;
-mod object;
-pub mod plan;
-mod process;
-pub mod quantity;
-mod queue;
-pub mod sync;
-pub mod text;
-pub mod tls;
-mod watch;
-pub mod yaml;
+pub mod cli;
+pub mod operator;
+pub mod runtime;
 
+use self::runtime::metrics;
 pub use self::{
-    backoff::Backoff,
-    client::{Api, ApiError, Delete, Patch, Rate, Selection},
-    events::Events,
-    failure::{Failure, Recovery},
-    kind::{Key, Kind},
-    metrics::Metrics,
-    object::{Controller, DecodeError, Identity, Meta, Object},
-    process::{Lease, Log, MetricsEndpoint, Process, Settings, flags},
-    queue::{Next, Queue, QueueKey, Worker},
-    watch::{Cache, Cached, Referenced, Watch},
+    cli::{crd, manifests, plan},
+    operator::{Failure, Recovery, conditions, finalizers, sync},
+    runtime::*,
 };

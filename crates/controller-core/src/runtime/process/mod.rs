@@ -30,7 +30,7 @@ use tracing::Level;
 
 use self::election::Election;
 pub use self::settings::{Lease, Log, MetricsEndpoint, Settings};
-use crate::{Api, ApiError, Metrics, plan, watch::Progress};
+use crate::{Api, ApiError, Metrics, plan, runtime::watch::Progress};
 
 /// glibc's takes a fifth of a busy operator's time.
 #[global_allocator]

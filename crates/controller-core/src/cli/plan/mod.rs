@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use self::step::Step;
 use crate::{
     Api, ApiError, Key, Kind, Object,
-    client::{Verb, Write},
+    runtime::client::{Verb, Write},
 };
 
 /// The exit code of a plan that could not be made; 0 and 1 say whether anything would change.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::{
     Api, Key, Kind, Selection,
-    client::Verb,
+    runtime::client::Verb,
     sync::{Difference, differences},
 };
 
