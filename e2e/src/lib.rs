@@ -15,6 +15,7 @@
 //! | `E2E_KUBERNETES` | The version to install and run: 1.34.3 (default), 1.33.4 or 1.32.3 |
 //! | `KUBEBUILDER_ASSETS` | A folder with `etcd`, `kube-apiserver` and `kube-controller-manager`; nothing is installed |
 //! | `E2E_BIN_DIR` | A folder with the controllers' binaries; nothing is built |
+//! | `E2E_PEERS` | A folder with upstream programs, for the tests in `peers` |
 //! | `E2E_ROLE` | `chart` runs controllers under their chart's role instead of the one in `e2e/roles` |
 //! | `E2E_SEED` | Where [`Dice`] start (default 1) |
 //! | `E2E_TIMEOUT` | Seconds before a wait fails (default 60) |

@@ -23,6 +23,9 @@ pub struct Args {
     /// Also run the tests on a real kubelet and containerd (needs root)
     #[arg(long)]
     node: bool,
+    /// Also run the tests beside the upstream programs in this folder (needs root); see docs/compatibility.md
+    #[arg(long, value_name = "DIR")]
+    peers: Option<PathBuf>,
     /// Leave out the tests whose name contains this
     #[arg(long, value_name = "FILTER")]
     skip: Vec<String>,
@@ -45,6 +48,9 @@ pub fn run(args: Args) -> Result<()> {
         // Tests run in their own crate's folder.
         test.env("E2E_ENVOY", envoy.canonicalize().with_context(|| format!("--envoy {}", envoy.display()))?);
     }
+    if let Some(peers) = &args.peers {
+        test.env("E2E_PEERS", peers.canonicalize().with_context(|| format!("--peers {}", peers.display()))?);
+    }
     if args.faults {
         test.env("E2E_FAULTS", "all");
     }
@@ -57,9 +63,11 @@ pub fn run(args: Args) -> Result<()> {
     }
     // A bare `--skip node::` would also hide every other test with such a word in its path.
     let listing = list(&["--test", "e2e"])?;
-    for (flag, given, suite) in
-        [("--envoy PATH", args.envoy.is_some(), Suite::Envoy), ("--node", args.node, Suite::Node)]
-    {
+    for (flag, given, suite) in [
+        ("--envoy PATH", args.envoy.is_some(), Suite::Envoy),
+        ("--node", args.node, Suite::Node),
+        ("--peers DIR", args.peers.is_some(), Suite::Peers),
+    ] {
         let names = suite.tests(&listing);
         ensure!(!given || !names.is_empty(), "there is no test for {flag}");
         if !given && !names.is_empty() {
@@ -85,6 +93,8 @@ enum Suite {
     Envoy,
     /// Those in the top module `node`.
     Node,
+    /// Those in the top module `peers`.
+    Peers,
 }
 
 impl Suite {
@@ -93,6 +103,7 @@ impl Suite {
             .filter(|name| match self {
                 Suite::Envoy => name.starts_with("envoy::") || name.contains("::envoy::"),
                 Suite::Node => name.starts_with("node::"),
+                Suite::Peers => name.starts_with("peers::"),
             })
             .collect()
     }
@@ -108,5 +119,6 @@ mod tests {
             "node::starts: test\nbinder::node::gone: test\nnim::envoy::routes: test\nnim::no_envoy::a: test\n";
         assert_eq!(Suite::Node.tests(listing), ["node::starts"]);
         assert_eq!(Suite::Envoy.tests(listing), ["nim::envoy::routes"]);
+        assert_eq!(Suite::Peers.tests("peers::kai::binds: test\nbinder::peers::a: test\n"), ["peers::kai::binds"]);
     }
 }

@@ -6,7 +6,7 @@ mod alerts;
 mod binding;
 mod examples;
 mod images;
-mod machine;
+pub mod machine;
 mod operations;
 mod releases;
 mod serving;

@@ -1,0 +1,3 @@
+//! The binder beside KAI Scheduler.
+
+mod flags;
