@@ -8,7 +8,7 @@ mod cost;
 mod device_claims;
 mod eviction;
 mod failures;
-mod fixture;
+pub mod fixture;
 mod plan;
 mod process;
 mod random;

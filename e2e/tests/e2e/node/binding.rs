@@ -6,7 +6,7 @@ use super::machine::Node;
 use super::releases::{install, uninstall};
 
 /// What `e2e/node/nvml.c` reports.
-const GPU: &str = "GPU-0b5e55ed-0000-4000-8000-000000000001";
+pub const GPU: &str = "GPU-0b5e55ed-0000-4000-8000-000000000001";
 const RESERVATIONS: &str = "kai-resource-reservation";
 
 pub fn bound_pods_start(node: &Node) {

@@ -21,6 +21,11 @@ pub struct Node {
 
 impl Node {
     pub fn start() -> Self {
+        Self::start_as("node")
+    }
+
+    /// Nodes that run at the same time in one process need different names.
+    pub fn start_as(name: &str) -> Self {
         let helm = install::helm().unwrap();
         let programs = install::kubernetes().unwrap();
         let system = std::env::var("PATH").unwrap();
@@ -32,7 +37,7 @@ impl Node {
         let user = Command::new("id").arg("-u").output().unwrap().stdout;
         assert_eq!(user, b"0\n", "the node test needs root");
 
-        let state = std::env::temp_dir().join(format!("e2e-node-{}", std::process::id()));
+        let state = std::env::temp_dir().join(format!("e2e-{name}-{}", std::process::id()));
         fs::create_dir(&state).unwrap();
         let networks = format!("[network]\nnetwork_config_dir = \"{}/networks\"\n", state.display());
         fs::write(state.join("containers.conf"), networks).unwrap();

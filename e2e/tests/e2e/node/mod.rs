@@ -3,12 +3,12 @@
 //! These tests need root and the programs of `.ci/node-packages.sh`, so only `cargo xtask test --node` runs them.
 
 mod alerts;
-mod binding;
+pub mod binding;
 mod examples;
 mod images;
 pub mod machine;
 mod operations;
-mod releases;
+pub mod releases;
 mod serving;
 
 use std::time::Instant;

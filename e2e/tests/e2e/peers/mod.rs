@@ -3,7 +3,9 @@
 //! Those are not in this repository, so only `cargo xtask test --peers DIR` runs these tests. docs/compatibility.md gives
 //! the layout of that folder.
 
-mod kai;
+pub mod images;
+pub mod kai;
+pub mod kwok;
 
 use std::path::{Path, PathBuf};
 

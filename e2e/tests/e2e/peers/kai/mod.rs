@@ -1,3 +1,10 @@
 //! The binder beside KAI Scheduler.
 
+pub mod cluster;
 mod flags;
+mod swap;
+mod team;
+mod workloads;
+
+/// The release that the binder's contract comes from.
+pub const RELEASE: &str = "v0.17.0";
