@@ -11,9 +11,9 @@ use std::{
 
 use k8s_openapi::{api::core::v1::Event, apimachinery::pkg::apis::meta::v1::Time, jiff::Timestamp};
 use parking_lot::Mutex;
-use serde::Serialize;
+use serde_json::json;
 
-use crate::{Api, ApiError, Identity, Key, Kind, conditions, text};
+use crate::{Api, ApiError, Identity, Kind, text};
 
 const MESSAGE_LIMIT: usize = 1024;
 /// Half the time for which a cluster keeps an Event by default.
@@ -62,70 +62,33 @@ impl Events {
 
     /// A refused Event never fails a pass. A run of refusals is one warning.
     async fn publish(&self, subject: &Identity, type_: &str, reason: &str, message: &str) {
-        let (Identity { kind, key, uid }, now) = (subject, conditions::now());
+        let Identity { kind, key, uid } = subject;
         let namespace = if key.namespace().is_empty() { "default" } else { key.namespace() };
-        let name = &name(key.name());
-        let body = Body {
-            metadata: Name { namespace, name },
-            involved_object: Reference {
-                api_version: kind.api_version,
-                kind: kind.name,
-                namespace: key.namespace(),
-                name: key.name(),
-                uid,
+        let now = Time(Timestamp::now());
+        let event = json!({
+            "metadata": {"namespace": namespace, "name": name(key.name())},
+            "involvedObject": {
+                "apiVersion": kind.api_version,
+                "kind": kind.name,
+                "namespace": key.namespace(),
+                "name": key.name(),
+                "uid": uid,
             },
-            r#type: type_,
-            reason,
-            message: &text::truncate(message, MESSAGE_LIMIT),
-            source: Source { component: self.component },
-            reporting_component: self.component,
-            first_timestamp: &now,
-            last_timestamp: &now,
-            count: 1,
-        };
-        match self.api.submit_as(Kind::of::<Event>(), Key::new(namespace, name), "", &body).await {
+            "type": type_,
+            "reason": reason,
+            "message": text::truncate(message, MESSAGE_LIMIT),
+            "source": {"component": self.component},
+            "reportingComponent": self.component,
+            "firstTimestamp": now,
+            "lastTimestamp": now,
+            "count": 1,
+        });
+        match self.api.submit(Kind::of::<Event>(), "", &event).await {
             Ok(()) => self.refused.store(false, Ordering::Relaxed),
             Err(error) if self.refused.swap(true, Ordering::Relaxed) => tracing::debug!("{error}"),
             Err(error) => tracing::warn!("cannot record an Event on {kind} {key}: {error}"),
         }
     }
-}
-
-/// The fields of an Event that we set, borrowed: up to half of a controller's writes are Events.
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Body<'a> {
-    metadata: Name<'a>,
-    involved_object: Reference<'a>,
-    r#type: &'a str,
-    reason: &'a str,
-    message: &'a str,
-    source: Source<'a>,
-    reporting_component: &'a str,
-    first_timestamp: &'a Time,
-    last_timestamp: &'a Time,
-    count: u32,
-}
-
-#[derive(Serialize)]
-struct Name<'a> {
-    namespace: &'a str,
-    name: &'a str,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Reference<'a> {
-    api_version: &'a str,
-    kind: &'a str,
-    namespace: &'a str,
-    name: &'a str,
-    uid: &'a str,
-}
-
-#[derive(Serialize)]
-struct Source<'a> {
-    component: &'a str,
 }
 
 /// Sorts by time, and is valid however long the subject's name is.
