@@ -29,30 +29,50 @@ mod triggers;
 mod view;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
-use clap::Parser;
-use controller_core::{Process, crd, plan};
+use controller_core::cli::{self, Program, Subcommand};
+use controller_core::{Process, Settings};
 
-use self::config::{Cli, Command, Flags};
+use self::config::{Cli, Flags};
 use self::context::Context;
 
 pub fn main() -> ExitCode {
-    let Cli { command, flags } = Cli::parse();
-    match command {
-        None => Process::main(1, run(flags)),
-        Some(Command::Plan(args)) => Process::main(plan::FAILED, preview::plan(flags, args)),
-        Some(Command::Crds) => Process::main(1, async {
-            crd::print(&api::crds())?;
-            Ok(ExitCode::SUCCESS)
-        }),
+    cli::main::<Cli>()
+}
+
+impl Program for Cli {
+    const SUBCOMMANDS: &[(Subcommand, &str)] = &[
+        (Subcommand::Crds, "Print the BindRequest CRD"),
+        (Subcommand::Plan, "Show the requests it would attempt and the pods it would delete, without writing anything"),
+    ];
+    type RenderArgs = ();
+    type Context = Arc<Context>;
+
+    fn crds() -> Vec<serde_json::Value> {
+        api::crds()
+    }
+
+    fn process_settings(&self, _: bool) -> Result<Settings> {
+        Ok(self.flags.settings())
+    }
+
+    async fn start(&self, process: &Process) -> Result<Arc<Context>> {
+        Context::start(process, &self.flags)
+    }
+
+    async fn run(&self, process: &Process, ctx: Arc<Context>) -> Result<ExitCode> {
+        run(process, &self.flags, ctx).await
+    }
+
+    async fn plan(ctx: Arc<Context>) -> Result<()> {
+        preview::plan(&ctx).await
     }
 }
 
-async fn run(flags: Flags) -> Result<ExitCode> {
-    let process = Process::start(flags.settings()).await?;
-    let ctx = Context::start(&process, &flags)?;
+async fn run(process: &Process, flags: &Flags, ctx: Arc<Context>) -> Result<ExitCode> {
     let (triggers, workers) = (&ctx.triggers, flags.max_concurrent_reconciles);
     let work = async {
         if flags.leader_elect {

@@ -1,25 +1,19 @@
 //! The `plan` subcommand: the sweep of a start-up, and a look at each open request.
 
-use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
-use controller_core::{Process, Worker, plan};
+use controller_core::Worker;
 
-use crate::config::Flags;
 use crate::context::Context;
 use crate::{attempt, reservation};
 
-pub(crate) async fn plan(flags: Flags, args: plan::Args) -> Result<ExitCode> {
-    let process = Process::rehearse(flags.settings()).await?;
-    let ctx = Context::start(&process, &flags)?;
-    let passes = async {
-        for key in reservation::known_groups(&ctx) {
-            reservation::settle(&ctx, &key, true, &mut Worker::alone()).await?;
-        }
-        for (_, request) in ctx.requests.all() {
-            attempt::preview(&ctx, &request).await;
-        }
-        Ok(())
-    };
-    process.plan(&args, passes).await
+pub(crate) async fn plan(ctx: &Arc<Context>) -> Result<()> {
+    for key in reservation::known_groups(ctx) {
+        reservation::settle(ctx, &key, true, &mut Worker::alone()).await?;
+    }
+    for (_, request) in ctx.requests.all() {
+        attempt::preview(ctx, &request).await;
+    }
+    Ok(())
 }

@@ -24,9 +24,11 @@ mod status;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use controller_core::{Process, crd, plan};
+use anyhow::Result;
+use controller_core::cli::{self, Program, Subcommand};
+use controller_core::{Process, Settings};
 
-use config::{Cli, Command};
+use config::{Cli, RenderArgs};
 use reconcile::{Context, reconcile};
 
 const NAME: &str = "compute-domain-controller";
@@ -35,25 +37,45 @@ const NAME: &str = "compute-domain-controller";
 const WORKERS: usize = 16;
 
 pub fn main() -> ExitCode {
-    let cli = Cli::read();
-    let failure = if matches!(cli.command, Some(Command::Plan(_))) { plan::FAILED } else { 1 };
-    Process::main(failure, async {
-        match &cli.command {
-            None => return run(&cli).await,
-            Some(Command::Plan(args)) => return preview::plan(&cli, args).await,
-            Some(Command::Crds) => crd::print(&api::crds())?,
-            Some(Command::Render { args, resource_api_version }) => {
-                preview::render(&cli.config()?, *resource_api_version, args)?;
-            }
-        }
-        Ok(ExitCode::SUCCESS)
-    })
+    cli::main::<Cli>()
 }
 
-async fn run(cli: &Cli) -> anyhow::Result<ExitCode> {
-    let config = cli.config()?;
-    let process = Process::start(cli.settings()?).await?;
-    let cx = Arc::new(process.unless_stopped(Context::start(&process, config)).await?);
-    status::export_gauge(&process, cx.domains.clone())?;
-    process.run(cx.queue.run(WORKERS, |uid, worker| reconcile(cx.clone(), uid, worker))).await
+impl Program for Cli {
+    const SUBCOMMANDS: &[(Subcommand, &str)] = &[
+        (Subcommand::Crds, "Print the CustomResourceDefinitions"),
+        (Subcommand::Render, "Print the children of the ComputeDomains in manifests, with no cluster"),
+        (Subcommand::Plan, "Print what the controller would do to the cluster, and write nothing"),
+    ];
+    type RenderArgs = RenderArgs;
+    type Context = Arc<Context>;
+
+    fn customize(command: clap::Command) -> clap::Command {
+        command.mut_args(|arg| config::without_empty_variable(arg).global(true))
+    }
+
+    fn crds() -> Vec<serde_json::Value> {
+        api::crds()
+    }
+
+    fn render(&self, args: &RenderArgs) -> Result<()> {
+        preview::render(&self.render_config()?, args.resource_api_version, &args.manifests)
+    }
+
+    fn process_settings(&self, dry_run: bool) -> Result<Settings> {
+        self.config().and_then(|_| self.settings(dry_run))
+    }
+
+    async fn start(&self, process: &Process) -> Result<Arc<Context>> {
+        Ok(Arc::new(Context::start(process, self.config()?).await?))
+    }
+
+    async fn run(&self, process: &Process, cx: Arc<Context>) -> Result<ExitCode> {
+        status::export_gauge(process, cx.domains.clone())?;
+        process.run(cx.queue.run(WORKERS, |uid, worker| reconcile(cx.clone(), uid, worker))).await
+    }
+
+    async fn plan(cx: Arc<Context>) -> Result<()> {
+        preview::plan(cx).await;
+        Ok(())
+    }
 }

@@ -1,15 +1,14 @@
 //! The `render` and `plan` subcommands, which show what the controller would do through the code that does it.
 
-use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use controller_core::{Process, Worker, manifests, plan};
+use controller_core::{Worker, manifests};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::api::{self, ComputeDomainSpec, DOMAIN};
-use crate::config::{Cli, Config};
+use crate::config::Config;
 use crate::reconcile::{Context, reconcile};
 use crate::render::{self, ClaimApi, Rollout};
 
@@ -31,24 +30,17 @@ pub fn render(config: &Config, claim_api: ClaimApi, args: &manifests::Args) -> R
     )
 }
 
-pub async fn plan(cli: &Cli, args: &plan::Args) -> Result<ExitCode> {
-    let config = cli.config()?;
-    let process = Process::rehearse(cli.settings()?).await?;
-    let cx = Arc::new(Context::start(&process, config).await?);
-    let passes = async {
-        // The report shows an object as unchanged only if no pass writes it.
-        let cached = [
-            (DOMAIN, cx.domains.keys()),
-            (cx.daemon_sets.kind(), cx.daemon_sets.keys()),
-            (cx.templates.kind(), cx.templates.keys()),
-        ];
-        for (kind, keys) in cached {
-            keys.iter().for_each(|key| cx.api.note_unchanged(kind, key));
-        }
-        for uid in cx.uids() {
-            reconcile(cx.clone(), uid, Worker::alone()).await;
-        }
-        Ok(())
-    };
-    process.plan(args, passes).await
+pub async fn plan(cx: Arc<Context>) {
+    // The report shows an object as unchanged only if no pass writes it.
+    let cached = [
+        (DOMAIN, cx.domains.keys()),
+        (cx.daemon_sets.kind(), cx.daemon_sets.keys()),
+        (cx.templates.kind(), cx.templates.keys()),
+    ];
+    for (kind, keys) in cached {
+        keys.iter().for_each(|key| cx.api.note_unchanged(kind, key));
+    }
+    for uid in cx.uids() {
+        reconcile(cx.clone(), uid, Worker::alone()).await;
+    }
 }

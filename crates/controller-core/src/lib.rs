@@ -5,6 +5,7 @@
 //! and says what comes [`Next`]. `docs/architecture.md` has the whole picture.
 
 pub mod cli;
+mod compat;
 pub mod operator;
 pub mod runtime;
 

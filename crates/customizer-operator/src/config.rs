@@ -1,15 +1,14 @@
 //! The command line.
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::Parser;
 use controller_core::{
     Settings,
     flags::{OperatorDefaults, OperatorFlags},
-    manifests, plan,
 };
 
 pub const NAME: &str = env!("CARGO_PKG_NAME");
 
-const DEFAULTS: OperatorDefaults = OperatorDefaults {
+pub const DEFAULTS: OperatorDefaults = OperatorDefaults {
     name: NAME,
     version: env!("CARGO_PKG_VERSION"),
     metrics_address: "0",
@@ -22,8 +21,6 @@ const DEFAULTS: OperatorDefaults = OperatorDefaults {
 #[derive(Debug, Parser)]
 #[command(name = NAME, version)]
 pub struct Flags {
-    #[command(subcommand)]
-    pub command: Option<Command>,
     /// Value of the label app.kubernetes.io/operator-version on children and pods; changing it restarts the pods
     #[arg(long, global = true, env = "OPERATOR_VERSION", value_name = "VERSION", default_value = "")]
     #[arg(hide_default_value = true, value_parser = label_value)]
@@ -35,21 +32,7 @@ pub struct Flags {
     pub operator: OperatorFlags,
 }
 
-#[derive(Debug, Subcommand)]
-pub enum Command {
-    /// Print the CRD
-    Crds,
-    /// Check NemoCustomizers in files and print their children, without a cluster
-    Render(manifests::Args),
-    /// Show what the operator would change in the cluster, without changing it
-    Plan(plan::Args),
-}
-
 impl Flags {
-    pub fn from_command_line() -> Self {
-        Self::from_arg_matches(&DEFAULTS.apply(Self::command()).get_matches()).unwrap_or_else(|error| error.exit())
-    }
-
     pub fn settings(&self) -> Settings {
         self.operator.settings(&DEFAULTS)
     }
@@ -73,6 +56,8 @@ fn label_value(text: &str) -> Result<String, &'static str> {
 
 #[cfg(test)]
 mod tests {
+    use clap::{CommandFactory, FromArgMatches};
+
     use super::*;
 
     fn parse(args: &str) -> Result<Flags, clap::Error> {

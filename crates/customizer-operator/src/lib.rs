@@ -21,10 +21,15 @@ mod status;
 
 use std::{process::ExitCode, sync::Arc};
 
-use controller_core::{Backoff, Process, Queue, crd, plan};
+use anyhow::Result;
+use controller_core::{
+    Backoff, Key, Process, Queue, Settings,
+    cli::{self, Program, Subcommand},
+    manifests,
+};
 
 use crate::{
-    config::{Command, Flags},
+    config::Flags,
     reconcile::{Context, reconcile},
 };
 
@@ -33,23 +38,49 @@ const WORKERS: usize = 16;
 const BACKOFF: Backoff = Backoff::seconds(1, 8);
 
 pub fn main() -> ExitCode {
-    let flags = Flags::from_command_line();
-    let failure = if matches!(flags.command, Some(Command::Plan(_))) { plan::FAILED } else { 1 };
-    Process::main(failure, async {
-        match &flags.command {
-            None => run(&flags).await,
-            Some(Command::Plan(args)) => preview::plan(&flags, args).await,
-            Some(Command::Render(args)) => preview::render(&flags, args).map(|()| ExitCode::SUCCESS),
-            Some(Command::Crds) => crd::print(&api::crds()).map(|()| ExitCode::SUCCESS),
-        }
-    })
+    cli::main::<Flags>()
 }
 
-async fn run(flags: &Flags) -> anyhow::Result<ExitCode> {
-    let process = Process::start(flags.settings()).await?;
-    flags.warn_of_ignored();
-    let queue = Queue::new(&process, "nemocustomizer", BACKOFF);
-    let context = Arc::new(Context::start(&process, flags, &queue));
-    status::gauge::export(&process, &context.resources)?;
-    process.run(queue.run(WORKERS, |key, _| reconcile(context.clone(), key))).await
+impl Program for Flags {
+    const SUBCOMMANDS: &[(Subcommand, &str)] = &[
+        (Subcommand::Crds, "Print the CRD"),
+        (Subcommand::Render, "Check NemoCustomizers in files and print their children, without a cluster"),
+        (Subcommand::Plan, "Show what the operator would change in the cluster, without changing it"),
+    ];
+    type RenderArgs = manifests::Args;
+    type Context = (Arc<Context>, Queue<Key>);
+
+    fn customize(command: clap::Command) -> clap::Command {
+        config::DEFAULTS.apply(command)
+    }
+
+    fn crds() -> Vec<serde_json::Value> {
+        api::crds()
+    }
+
+    fn render(&self, args: &manifests::Args) -> Result<()> {
+        preview::render(self, args)
+    }
+
+    fn process_settings(&self, _: bool) -> Result<Settings> {
+        Ok(self.settings())
+    }
+
+    async fn start(&self, process: &Process) -> Result<Self::Context> {
+        let queue = Queue::new(process, "nemocustomizer", BACKOFF);
+        Ok((Arc::new(Context::start(process, self, &queue)), queue))
+    }
+
+    async fn run(&self, process: &Process, (context, queue): Self::Context) -> Result<ExitCode> {
+        self.warn_of_ignored();
+        status::gauge::export(process, &context.resources)?;
+        process.run(queue.run(WORKERS, |key, _| reconcile(context.clone(), key))).await
+    }
+
+    async fn plan((context, _): Self::Context) -> Result<()> {
+        for key in context.resources.keys() {
+            reconcile(context.clone(), key).await;
+        }
+        Ok(())
+    }
 }

@@ -1,28 +1,13 @@
-//! The `render` and `plan` subcommands, which show what the operator would do through the code that does it.
+//! The `render` subcommand, which shows what the operator would make through the code that makes it.
 
-use std::{process::ExitCode, sync::Arc};
-
-use controller_core::{Identity, Object, Process, Queue, manifests, plan};
+use controller_core::{Identity, Object, manifests};
 use serde_json::Value;
 
 use crate::{
-    BACKOFF, api,
-    config::{Flags, NAME},
-    reconcile::{Context, reconcile},
+    api,
+    config::Flags,
     render::{self, Customizer},
 };
-
-pub async fn plan(flags: &Flags, args: &plan::Args) -> anyhow::Result<ExitCode> {
-    let process = Process::rehearse(flags.settings()).await?;
-    let context = Arc::new(Context::start(&process, flags, &Queue::new(&process, NAME, BACKOFF)));
-    let passes = async {
-        for key in context.resources.keys() {
-            reconcile(context.clone(), key).await;
-        }
-        Ok(())
-    };
-    process.plan(args, passes).await
-}
 
 pub fn render(flags: &Flags, args: &manifests::Args) -> anyhow::Result<()> {
     let children = |object: &Value, input: &manifests::Input| {

@@ -1,16 +1,16 @@
 //! Flags and environment variables, spelt as NVIDIA's operator spells them.
 
 use anyhow::{Result, ensure};
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::Parser;
 use controller_core::flags::{OperatorDefaults, OperatorFlags, Shard};
 use controller_core::text::{is_dns_label, is_dns_subdomain};
-use controller_core::{Key, Settings, manifests, plan};
+use controller_core::{Key, Settings};
 
 use crate::render::route::network;
 
 pub const NAME: &str = env!("CARGO_PKG_NAME");
 
-const DEFAULTS: OperatorDefaults = OperatorDefaults {
+pub const DEFAULTS: OperatorDefaults = OperatorDefaults {
     name: NAME,
     version: env!("CARGO_PKG_VERSION"),
     metrics_address: ":8080",
@@ -39,8 +39,6 @@ Environment (empty is unset; a switch is on when \"true\"):
 #[derive(Parser)]
 #[command(name = NAME, version, after_help = ENVIRONMENT, args_override_self = true)]
 pub struct Flags {
-    #[command(subcommand)]
-    pub command: Option<Command>,
     /// Serve only this namespace [default: every namespace without "ephemeral" in its name]
     #[arg(long = "restrictedNamespace", global = true, value_name = "NAMESPACE")]
     restricted_namespace: Option<String>,
@@ -54,24 +52,13 @@ pub struct Flags {
     pub operator: OperatorFlags,
 }
 
-#[derive(Subcommand)]
-pub enum Command {
-    /// Print the children of the servers in some files, without a cluster
-    Render(manifests::Args),
-    /// Show what the operator would change in the cluster, and which pods would restart
-    Plan(plan::Args),
-    /// Print the CustomResourceDefinitions
-    Crds,
-}
-
 impl Flags {
-    /// Ends the process on `--help` or a bad flag.
-    pub fn read() -> Self {
-        Self::from_arg_matches(&DEFAULTS.apply(Self::command()).get_matches()).unwrap_or_else(|error| error.exit())
-    }
-
     pub fn settings(&self) -> Settings {
         self.operator.settings(&DEFAULTS)
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        Config::new(self, |name| std::env::var(name).ok())
     }
 }
 

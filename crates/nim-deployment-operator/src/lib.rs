@@ -20,29 +20,54 @@ mod status;
 mod yatai;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
-use controller_core::{Process, crd, plan};
+use anyhow::Result;
+use controller_core::cli::{self, Program, Subcommand};
+use controller_core::{Process, Settings, manifests};
 
-use crate::config::{Command, Config, Flags};
+use crate::config::Flags;
 use crate::reconcile::Context;
 
 pub fn main() -> ExitCode {
-    let flags = Flags::read();
-    let failure = if matches!(flags.command, Some(Command::Plan(_))) { plan::FAILED } else { 1 };
-    Process::main(failure, async {
-        let config = Config::new(&flags, |name| std::env::var(name).ok())?;
-        match &flags.command {
-            None => {
-                let process = Process::start(flags.settings()).await?;
-                flags.operator.warn_of_ignored();
-                process.run(reconcile::run(Context::start(&process, config))).await
-            }
-            Some(Command::Plan(args)) => {
-                let process = Process::rehearse(flags.settings()).await?;
-                process.plan(args, reconcile::once(Context::start(&process, config))).await
-            }
-            Some(Command::Render(args)) => preview::render(args, &config).map(|()| ExitCode::SUCCESS),
-            Some(Command::Crds) => crd::print(&api::crds()).map(|()| ExitCode::SUCCESS),
-        }
-    })
+    cli::main::<Flags>()
+}
+
+impl Program for Flags {
+    const SUBCOMMANDS: &[(Subcommand, &str)] = &[
+        (Subcommand::Render, "Print the children of the servers in some files, without a cluster"),
+        (Subcommand::Plan, "Show what the operator would change in the cluster, and which pods would restart"),
+        (Subcommand::Crds, "Print the CustomResourceDefinitions"),
+    ];
+    type RenderArgs = manifests::Args;
+    type Context = Arc<Context>;
+
+    fn customize(command: clap::Command) -> clap::Command {
+        config::DEFAULTS.apply(command)
+    }
+
+    fn crds() -> Vec<serde_json::Value> {
+        api::crds()
+    }
+
+    fn render(&self, args: &manifests::Args) -> Result<()> {
+        preview::render(args, &self.config()?)
+    }
+
+    fn process_settings(&self, _: bool) -> Result<Settings> {
+        self.config().map(|_| self.settings())
+    }
+
+    async fn start(&self, process: &Process) -> Result<Arc<Context>> {
+        Ok(Context::start(process, self.config()?))
+    }
+
+    async fn run(&self, process: &Process, context: Arc<Context>) -> Result<ExitCode> {
+        self.operator.warn_of_ignored();
+        process.run(reconcile::run(context)).await
+    }
+
+    async fn plan(context: Arc<Context>) -> Result<()> {
+        reconcile::once(context).await
+    }
 }

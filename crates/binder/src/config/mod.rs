@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser};
 use controller_core::flags::{LogFlags, Switch};
-use controller_core::{Backoff, Lease, MetricsEndpoint, Rate, Settings, plan, text};
+use controller_core::{Backoff, Lease, MetricsEndpoint, Rate, Settings, text};
 use k8s_openapi::api::core::v1::{PodSecurityContext, ResourceRequirements, SecurityContext};
 use serde::de::DeserializeOwned;
 
@@ -23,18 +23,8 @@ const LEASE: &str = "2ad35f9c.kai.scheduler";
 #[derive(Parser)]
 #[command(name = "binder", version, args_override_self = true)]
 pub(crate) struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
     #[command(flatten)]
     pub flags: Flags,
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Print the BindRequest CRD
-    Crds,
-    /// Show the requests it would attempt and the pods it would delete, without writing anything
-    Plan(plan::Args),
 }
 
 #[derive(Args)]

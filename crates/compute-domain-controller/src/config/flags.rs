@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, ValueEnum};
 use controller_core::flags::Switch;
-use controller_core::{Lease, Log, MetricsEndpoint, Rate, Settings, manifests, plan, text};
+use controller_core::{Lease, Log, MetricsEndpoint, Rate, Settings, manifests, text};
 use tracing::Level;
 
 use super::{Config, duration};
@@ -26,8 +26,6 @@ const DEBUG_VERBOSITY: i32 = 5;
 #[derive(Debug, Parser)]
 #[command(name = NAME, version, args_override_self = true)]
 pub struct Cli {
-    #[command(subcommand)]
-    pub command: Option<Command>,
     #[command(flatten)]
     daemons: DaemonFlags,
     #[command(flatten)]
@@ -38,20 +36,13 @@ pub struct Cli {
     _ignored: IgnoredFlags,
 }
 
-#[derive(Debug, Subcommand)]
-pub enum Command {
-    /// Print the CustomResourceDefinitions
-    Crds,
-    /// Print the children of the ComputeDomains in manifests, with no cluster
-    Render {
-        #[command(flatten)]
-        args: manifests::Args,
-        /// The version of resource.k8s.io to write the templates in
-        #[arg(long, value_name = "VERSION", default_value = "v1")]
-        resource_api_version: ClaimApi,
-    },
-    /// Print what the controller would do to the cluster, and write nothing
-    Plan(plan::Args),
+#[derive(Debug, Args)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub manifests: manifests::Args,
+    /// The version of resource.k8s.io to write the templates in
+    #[arg(long, value_name = "VERSION", default_value = "v1")]
+    pub resource_api_version: ClaimApi,
 }
 
 #[derive(Debug, Args)]
@@ -159,13 +150,15 @@ struct IgnoredFlags {
 }
 
 impl Cli {
-    /// Reads this process's arguments and variables, and exits if they are wrong.
-    pub fn read() -> Self {
-        let matches = Self::command().mut_args(|arg| without_empty_variable(arg).global(true)).get_matches();
-        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    pub fn config(&self) -> Result<Config> {
+        self.config_with(None)
     }
 
-    pub fn config(&self) -> Result<Config> {
+    pub fn render_config(&self) -> Result<Config> {
+        self.config_with(Some(STOCK_DAEMON_VERBOSITY))
+    }
+
+    fn config_with(&self, default_verbosity: Option<u32>) -> Result<Config> {
         let flags = &self.daemons;
         let additional = flags.additional_namespaces.iter().flat_map(|list| words(list));
         let mut managed_namespaces = vec![flags.namespace.clone()];
@@ -180,8 +173,7 @@ impl Cli {
                 "--namespace or --additional-namespaces: {namespace:?} is no namespace name"
             );
         }
-        let renders = matches!(self.command, Some(Command::Render { .. }));
-        let verbosity = flags.log_verbosity_cd_daemon.or(renders.then_some(STOCK_DAEMON_VERBOSITY));
+        let verbosity = flags.log_verbosity_cd_daemon.or(default_verbosity);
         let daemon_image = given(&flags.image_name).with_context(|| missing("image-name"))?;
         ensure!(!daemon_image.contains(char::is_whitespace), "--image-name: {daemon_image:?} has a blank in it");
         Ok(Config {
@@ -195,10 +187,10 @@ impl Cli {
         })
     }
 
-    pub fn settings(&self) -> Result<Settings> {
+    pub fn settings(&self, dry_run: bool) -> Result<Settings> {
         let (flags, election) = (&self.process, &self.election);
         let pod_name = given(&flags.pod_name);
-        ensure!(pod_name.is_some() || self.command.is_some(), missing("pod-name"));
+        ensure!(pod_name.is_some() || dry_run, missing("pod-name"));
         let path = &flags.metrics_path;
         let address = flags.http_endpoint.clone().unwrap_or_default();
         let level = if flags.v >= DEBUG_VERBOSITY { Level::DEBUG } else { Level::INFO };
@@ -227,7 +219,7 @@ impl Cli {
 }
 
 /// NVIDIA's Deployment sets unused variables to nothing. Only for the metrics path does that mean something.
-fn without_empty_variable(arg: clap::Arg) -> clap::Arg {
+pub fn without_empty_variable(arg: clap::Arg) -> clap::Arg {
     let is_empty = arg.get_env().and_then(std::env::var_os).is_some_and(|value| value.is_empty());
     if is_empty && arg.get_id() != "metrics_path" { arg.env(None) } else { arg }
 }
@@ -246,13 +238,15 @@ fn words(list: &str) -> impl Iterator<Item = String> {
 
 #[cfg(test)]
 mod tests {
+    use clap::{CommandFactory, FromArgMatches};
+
     use super::*;
 
     const REQUIRED: &str = "--pod-name=p --image-name=i --log-verbosity-cd-daemon=2";
 
     /// Without the variables of whoever runs the tests.
     fn parse(line: &str) -> Cli {
-        let command = Cli::command().mut_args(|arg| arg.env(None).global(true));
+        let command = controller_core::cli::command::<Cli>().mut_args(|arg| arg.env(None));
         Cli::from_arg_matches(&command.try_get_matches_from(format!("x {line}").split_whitespace()).unwrap()).unwrap()
     }
 
@@ -266,12 +260,12 @@ mod tests {
     #[test]
     fn defaults() {
         let cli = parse(REQUIRED);
-        let (config, settings) = (cli.config().unwrap(), cli.settings().unwrap());
+        let (config, settings) = (cli.config().unwrap(), cli.settings(false).unwrap());
         assert_eq!((config.managed_namespaces, config.max_nodes_per_imex_domain), (vec!["default".to_owned()], 18));
         assert_eq!((settings.rate.qps, settings.rate.burst), (50.0, 100));
         assert!(settings.lease.is_none() && settings.health_address.is_empty() && settings.metrics.address.is_empty());
 
-        let lease = parse(&format!("{REQUIRED} --leader-election-enabled")).settings().unwrap().lease.unwrap();
+        let lease = parse(&format!("{REQUIRED} --leader-election-enabled")).settings(false).unwrap().lease.unwrap();
         assert_eq!((&*lease.name, lease.namespace.as_deref()), ("nvidia-compute-domain-controller", Some("default")));
         assert_eq!([lease.duration, lease.renew_deadline, lease.retry_period], [15, 10, 2].map(Duration::from_secs));
     }
@@ -287,9 +281,12 @@ mod tests {
 
     #[test]
     fn render_needs_only_the_image_and_plan_no_pod_name() {
-        assert_eq!(parse("render -f - --image-name=i").config().unwrap().daemon_verbosity, STOCK_DAEMON_VERBOSITY);
+        assert_eq!(
+            parse("render -f - --image-name=i").render_config().unwrap().daemon_verbosity,
+            STOCK_DAEMON_VERBOSITY
+        );
         let plan = parse("--image-name=i plan");
-        assert!(plan.settings().is_ok());
+        assert!(plan.settings(true).is_ok() && plan.settings(false).is_err());
         assert_eq!(plan.config().unwrap_err().to_string(), missing("log-verbosity-cd-daemon"));
     }
 }

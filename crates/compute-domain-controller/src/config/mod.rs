@@ -4,7 +4,7 @@ mod duration;
 mod flags;
 mod gates;
 
-pub use flags::{Cli, Command};
+pub use flags::{Cli, RenderArgs, without_empty_variable};
 pub use gates::FeatureGates;
 
 /// What shapes a domain's children, and where they are looked for.

@@ -1,17 +1,19 @@
-//! `plan`: the controller's own passes, run against the live cluster with every write noted here instead of sent.
+//! `plan`: a dry run of the controller against the live cluster, with every write recorded here instead of sent.
 
 mod report;
 mod step;
 
 use std::{collections::HashMap, process::ExitCode, sync::OnceLock};
 
+use anyhow::bail;
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use self::step::Step;
 use crate::{
-    Api, ApiError, Key, Kind, Object,
-    runtime::client::{Verb, Write},
+    Api, ApiError, Key, Kind, Object, Process,
+    runtime::client::{DryRunHook, Remark, Verb, Write},
 };
 
 /// The exit code of a plan that could not be made; 0 and 1 say whether anything would change.
@@ -34,40 +36,57 @@ enum Format {
 }
 
 #[derive(Default)]
-pub(crate) struct Rehearsal {
+pub(crate) struct DryRun {
     steps: Mutex<Vec<Step>>,
     reasons: Mutex<HashMap<(Kind, Key), String>>,
     /// Objects as the writes so far would have left them; `None` if deleted.
     staged: Mutex<HashMap<(Kind, Key), Option<Value>>>,
-    /// Reads that failed. A pass takes those in its stride, but a plan that missed something must not pass for whole.
-    blind_spots: Mutex<Vec<String>>,
+    /// A controller carries on after a failed read, but a plan that missed something must not be shown as complete.
+    failed_reads: Mutex<Vec<String>>,
     /// Our own annotation, whose digests would drown the changes that matter.
     bookkeeping: OnceLock<&'static str>,
 }
 
-impl Rehearsal {
-    pub(crate) fn explain(&self, kind: Kind, key: &Key, why: String) {
-        self.reasons.lock().insert((kind, key.clone()), why);
+impl DryRunHook for DryRun {
+    fn write<'a>(&'a self, api: &'a Api, write: Write) -> BoxFuture<'a, Result<Object, ApiError>> {
+        Box::pin(self.record(api, write))
     }
 
-    pub(crate) fn hide(&self, annotation: &'static str) {
-        self.bookkeeping.get_or_init(|| annotation);
+    fn staged(&self, kind: Kind, key: &Key) -> Option<Result<Option<Object>, ApiError>> {
+        self.staged.lock().get(&(kind, key.clone())).map(|staged| staged.as_ref().map(reply).transpose())
     }
 
-    pub(crate) fn read_failed(&self, error: &ApiError) {
-        self.blind_spots.lock().push(error.to_string());
+    fn remark(&self, remark: Remark<'_>) {
+        match remark {
+            Remark::Reason(kind, key, why) => _ = self.reasons.lock().insert((kind, key.clone()), why),
+            Remark::Unchanged(kind, key) => self.steps.lock().push(Step::nothing(kind, key)),
+            Remark::Attempt(kind, key, what) => self.steps.lock().push(Step::attempt(kind, key, what)),
+            Remark::Bookkeeping(annotation) => _ = self.bookkeeping.set(annotation),
+            Remark::ReadFailed(error) => self.failed_reads.lock().push(error.to_string()),
+        }
     }
+}
 
-    pub(crate) fn unchanged(&self, kind: Kind, key: &Key) {
-        self.steps.lock().push(Step::nothing(kind, key));
-    }
-
-    pub(crate) fn attempt(&self, kind: Kind, key: &Key, what: String) {
-        self.steps.lock().push(Step::attempt(kind, key, what));
+impl DryRun {
+    /// Runs `passes` once the caches have synced, prints what they would have written, and exits like `kubectl diff`.
+    pub(crate) async fn run(
+        &self,
+        process: &Process,
+        args: &Args,
+        passes: impl Future<Output = anyhow::Result<()>>,
+    ) -> anyhow::Result<ExitCode> {
+        tokio::select! {
+            result = async { process.synced().await?; passes.await } => result?,
+            () = process.stopped() => bail!("interrupted"),
+        }
+        if let Some(error) = self.failed_reads.lock().first() {
+            bail!("cannot make a whole plan, because a read failed: {error}");
+        }
+        report::print(&self.steps.lock(), args.output == Format::Json)
     }
 
     /// Answers as the server would, as far as a read can tell.
-    pub(crate) async fn note(&self, api: &Api, write: Write) -> Result<Object, ApiError> {
+    async fn record(&self, api: &Api, write: Write) -> Result<Object, ApiError> {
         let Write { verb, kind, key, subresource, body } = write;
         let body: Value = serde_json::from_slice(&body).map_err(ApiError::malformed)?;
         if kind.plural == "events" {
@@ -122,18 +141,6 @@ impl Rehearsal {
         }
         self.staged.lock().insert(id, after.filter(|_| !gone));
         Ok(answer)
-    }
-
-    /// The object as an earlier write of this plan would have left it, if there was one.
-    pub(crate) fn staged(&self, kind: Kind, key: &Key) -> Option<Result<Option<Object>, ApiError>> {
-        self.staged.lock().get(&(kind, key.clone())).map(|staged| staged.as_ref().map(reply).transpose())
-    }
-
-    pub(crate) fn report(&self, args: &Args) -> anyhow::Result<ExitCode> {
-        if let Some(error) = self.blind_spots.lock().first() {
-            anyhow::bail!("cannot make a whole plan, because a read failed: {error}");
-        }
-        report::print(&self.steps.lock(), args.output == Format::Json)
     }
 }
 

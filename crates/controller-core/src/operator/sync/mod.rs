@@ -74,7 +74,7 @@ impl Children {
             };
             (watch.kind, Cache::start(process, watch, on_change))
         };
-        process.api().rehearsal().inspect(|rehearsal| rehearsal.hide(policy.annotation));
+        process.api().hide_annotation(policy.annotation);
         let caches = watches.into_iter().map(start).collect();
         Self { api: process.api().clone(), policy, caches, memory: Memory::default() }
     }
@@ -145,7 +145,7 @@ impl Children {
     }
 
     fn cached(&self, kind: Kind, key: &Key) -> Option<Arc<Object>> {
-        match self.api.rehearsal().and_then(|rehearsal| rehearsal.staged(kind, key)) {
+        match self.api.staged(kind, key) {
             Some(planned) => planned.ok()?.map(Arc::new),
             None => self.caches.get(&kind)?.get(key),
         }

@@ -1,6 +1,7 @@
 //! The one client that every request goes through.
 
 mod connect;
+mod dry_run;
 mod error;
 mod path;
 mod rate;
@@ -15,14 +16,17 @@ use serde_json::{Value, value::RawValue};
 use tokio::time::Instant;
 
 use self::transport::{Body, Call, JSON, Transport};
-pub(crate) use self::write::{Verb, Write};
+pub(crate) use self::{
+    dry_run::{DryRunHook, Remark},
+    write::{Verb, Write},
+};
 pub use self::{
     error::ApiError,
     path::Selection,
     rate::Rate,
     write::{Delete, Patch},
 };
-use crate::{Key, Kind, Object, plan::Rehearsal};
+use crate::{Key, Kind, Object};
 
 /// Small, because a page is held whole while its objects are trimmed.
 const PAGE_SIZE: &str = "100";
@@ -35,8 +39,8 @@ pub struct Api {
     transport: Arc<Transport>,
     namespace: Arc<str>,
     url: Arc<str>,
-    /// Set under `plan`: writes are noted there and never sent.
-    rehearsal: Option<Arc<Rehearsal>>,
+    /// If set, writes go to this hook and are never sent.
+    pub(crate) dry_run: Option<Arc<dyn DryRunHook>>,
 }
 
 #[derive(Deserialize)]
@@ -60,7 +64,7 @@ impl Api {
         let (namespace, url) = (config.default_namespace.as_str().into(), config.cluster_url.to_string().into());
         let root = connect::root(&config.cluster_url);
         let transport = Arc::new(Transport::new(connect::client(config, user_agent)?, root, rate)?);
-        Ok(Self { transport, namespace, url, rehearsal: None })
+        Ok(Self { transport, namespace, url, dry_run: None })
     }
 
     /// The pod's namespace, or that of the kubeconfig's context.
@@ -70,7 +74,7 @@ impl Api {
 
     /// `None` if there is no such object, or no such kind.
     pub async fn get(&self, kind: Kind, key: &Key) -> Result<Option<Object>, ApiError> {
-        if let Some(staged) = self.rehearsal().and_then(|rehearsal| rehearsal.staged(kind, key)) {
+        if let Some(staged) = self.staged(kind, key) {
             return staged;
         }
         let reply = async {
@@ -98,7 +102,7 @@ impl Api {
         let mut kept = Vec::new();
         let mut keep = |json: &str| {
             let live = Object::parse_lean(json)?;
-            let staged = self.rehearsal().and_then(|rehearsal| rehearsal.staged(kind, &live.meta.key));
+            let staged = self.staged(kind, &live.meta.key);
             kept.extend(staged.unwrap_or(Ok(Some(live))).map(|object| object.and_then(&trim)).transpose());
             Ok(())
         };
@@ -138,40 +142,6 @@ impl Api {
             }
         }
         Ok(None)
-    }
-
-    /// Under `plan`, gives the reason for the next write to this object. Otherwise it does nothing.
-    pub fn explain(&self, kind: Kind, key: &Key, why: impl FnOnce() -> String) {
-        if let Some(rehearsal) = &self.rehearsal {
-            rehearsal.explain(kind, key, why());
-        }
-    }
-
-    /// Under `plan`, lists an object that needs nothing. Otherwise it does nothing.
-    pub fn note_unchanged(&self, kind: Kind, key: &Key) {
-        if let Some(rehearsal) = &self.rehearsal {
-            rehearsal.unchanged(kind, key);
-        }
-    }
-
-    /// Under `plan`, lists work whose writes cannot be known in advance. Otherwise it does nothing.
-    pub fn note_attempt(&self, kind: Kind, key: &Key, what: String) {
-        if let Some(rehearsal) = &self.rehearsal {
-            rehearsal.attempt(kind, key, what);
-        }
-    }
-
-    /// Under `plan`, where effects outside the cluster must be left out too.
-    pub fn is_rehearsal(&self) -> bool {
-        self.rehearsal.is_some()
-    }
-
-    pub(crate) fn rehearsal(&self) -> Option<&Rehearsal> {
-        self.rehearsal.as_deref()
-    }
-
-    pub(crate) fn rehearse(&mut self) {
-        self.rehearsal = Some(Arc::default());
     }
 
     pub(crate) fn url(&self) -> &str {
@@ -232,13 +202,6 @@ impl Api {
         ];
         let accept = if selection.metadata_only { METADATA } else { JSON };
         self.transport.open(Call { accept, ..Call::get(selection.path(kind, &parameters)?) }).await
-    }
-
-    /// Being forbidden can be an answer in itself, but under `plan` it may as well be the planner's lack of rights.
-    pub(crate) fn read_failed(&self, error: &ApiError) {
-        if let Some(rehearsal) = self.rehearsal().filter(|_| !error.is_not_found()) {
-            rehearsal.read_failed(error);
-        }
     }
 
     async fn page(

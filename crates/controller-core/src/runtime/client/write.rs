@@ -1,4 +1,4 @@
-//! Every request that changes something. They all pass [`Api::send`], which is where `plan` stops them.
+//! Every request that changes something. They all pass [`Api::send`], which is where a dry run stops them.
 
 use bytes::Bytes;
 use http::Method;
@@ -66,18 +66,9 @@ impl Api {
 
     /// A create whose reply is not needed. `subresource` is empty, or such as a pod's `binding`.
     pub async fn submit(&self, kind: Kind, subresource: &'static str, body: &Value) -> Result<(), ApiError> {
-        self.submit_as(kind, key_of(body), subresource, body).await
-    }
-
-    /// The same for a body that is no tree.
-    pub(crate) async fn submit_as(
-        &self,
-        kind: Kind,
-        key: Key,
-        subresource: &'static str,
-        body: &impl Serialize,
-    ) -> Result<(), ApiError> {
-        self.send(Write { verb: Verb::Create, kind, key, subresource, body: encode(body)? }).await.map(drop)
+        self.send(Write { verb: Verb::Create, kind, key: key_of(body), subresource, body: encode(body)? })
+            .await
+            .map(drop)
     }
 
     /// Replaces the object. `body` is an edited copy of what was read, with its `resourceVersion`.
@@ -161,8 +152,8 @@ impl Api {
     }
 
     async fn send(&self, write: Write) -> Result<Bytes, ApiError> {
-        if let Some(rehearsal) = &self.rehearsal {
-            return Ok(Bytes::copy_from_slice(Box::pin(rehearsal.note(self, write)).await?.json().as_bytes()));
+        if let Some(dry_run) = &self.dry_run {
+            return Ok(Bytes::copy_from_slice(dry_run.write(self, write).await?.json().as_bytes()));
         }
         let Write { verb, kind, key, subresource, body } = write;
         let (method, content_type) = match verb {

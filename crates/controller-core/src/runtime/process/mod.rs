@@ -30,7 +30,10 @@ use tracing::Level;
 
 use self::election::Election;
 pub use self::settings::{Lease, Log, MetricsEndpoint, Settings};
-use crate::{Api, ApiError, Metrics, plan, runtime::watch::Progress};
+use crate::{
+    Api, ApiError, Metrics,
+    runtime::{client::DryRunHook, watch::Progress},
+};
 
 /// glibc's takes a fifth of a busy operator's time.
 #[global_allocator]
@@ -90,16 +93,16 @@ impl Process {
     pub async fn start(settings: Settings) -> anyhow::Result<Self> {
         logs::init(settings.log);
         tracing::info!("{} {} is starting", settings.name, settings.version);
-        let process = Self::connect(&settings, false).await?;
+        let process = Self::connect(&settings, None).await?;
         server::start(&settings, process.api(), process.metrics(), &process.0.ready).await?;
         Ok(process)
     }
 
-    /// As [`Self::start`], for [`Self::plan`]: no write is ever sent, no port opened and no lease taken.
-    pub async fn rehearse(settings: Settings) -> anyhow::Result<Self> {
+    /// Like [`Self::start`], but writes go to `hook` instead of the API server, and no port is opened.
+    pub(crate) async fn start_dry_run(settings: Settings, hook: Arc<dyn DryRunHook>) -> anyhow::Result<Self> {
         let level = if settings.log.level == Level::INFO { Level::WARN } else { settings.log.level };
         logs::init(Log { level, ..settings.log });
-        Self::connect(&settings, true).await
+        Self::connect(&settings, Some(hook)).await
     }
 
     pub fn api(&self) -> &Api {
@@ -152,24 +155,6 @@ impl Process {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// Runs `passes` once the caches have synced, prints what they would have written, and exits like `kubectl diff`.
-    pub async fn plan(
-        &self,
-        args: &plan::Args,
-        passes: impl Future<Output = anyhow::Result<()>>,
-    ) -> anyhow::Result<ExitCode> {
-        let rehearsal = self.api().rehearsal().ok_or_else(|| anyhow!("a plan needs a process that only rehearses"))?;
-        let plan = async {
-            self.synced().await?;
-            passes.await?;
-            rehearsal.report(args)
-        };
-        tokio::select! {
-            result = plan => result,
-            () = self.stopped() => bail!("interrupted"),
-        }
-    }
-
     pub(crate) fn passes(&self) -> Arc<RwLock<()>> {
         self.0.passes.clone()
     }
@@ -180,14 +165,13 @@ impl Process {
         }
     }
 
-    async fn connect(settings: &Settings, rehearse: bool) -> anyhow::Result<Self> {
+    async fn connect(settings: &Settings, dry_run: Option<Arc<dyn DryRunHook>>) -> anyhow::Result<Self> {
         let stop = on_signal()?;
         let user_agent = format!("{}/{}", settings.name, settings.version);
         let mut api = Api::connect(settings.kubeconfig.as_deref(), &user_agent, settings.rate).await?;
-        if rehearse {
-            api.rehearse();
-        }
-        if rehearse {
+        api.dry_run = dry_run;
+        // A dry run that is interrupted must not end with code 0, which says that nothing would change.
+        if api.is_dry_run() {
             reach(&api).await?
         } else {
             unless_stopped(&stop, reach(&api)).await?
@@ -208,8 +192,8 @@ impl Process {
         })))
     }
 
-    /// Fails with all that is missing in one message.
-    async fn synced(&self) -> anyhow::Result<()> {
+    /// Waits for the caches. Its error names every watch that could not start.
+    pub(crate) async fn synced(&self) -> anyhow::Result<()> {
         let watches = self.0.starting.lock().take().unwrap_or_default();
         let results = join_all(watches.into_iter().map(Progress::started)).await;
         let mut problems: Vec<String> = results.into_iter().filter_map(Result::err).collect();
@@ -223,7 +207,7 @@ impl Process {
         Ok(())
     }
 
-    async fn stopped(&self) {
+    pub(crate) async fn stopped(&self) {
         let _ = self.0.stop.clone().wait_for(|stop| *stop).await;
     }
 }
