@@ -2,15 +2,18 @@
 schedulerName: kai-scheduler
 # While a pod waits for a node in this namespace, no further GPU is reserved.
 scaleAdjustNamespace: kai-scale-adjust
-# Changes to the plugins, such as {gpusharing: {arguments: {cdiEnabled: "true"}}}.
+# Changes to the plugins, such as {gpusharing: {arguments: {cdiEnabled: "true"}}}. Without that argument, each install
+# and upgrade takes it from the GPU operator's ClusterPolicy, which `helm template` cannot see.
 plugins: {}
 
 # The pods that each hold one shared GPU.
 reservation:
-  # Create their namespace, account and role, except where KAI's exist. Uninstalling leaves them in place.
-  # `helm template` cannot see what exists: there, set false on a cluster that has KAI's.
+  # Create their namespace, account and role, except where they exist. Uninstalling leaves them in place.
   create: true
+  # `helm template` cannot see what exists. There, beside KAI, set this to false and name another serviceAccount.
+  createNamespace: true
   namespace: kai-resource-reservation
+  # If this is KAI's account, which goes when KAI's binder is off, the chart creates NAME-reservation in its place.
   serviceAccount: kai-resource-reservation
   # The value of their label `app`, by which the scheduler knows them.
   appLabel: kai-resource-reservation
@@ -19,7 +22,7 @@ reservation:
     repository: ""
     tag: ""
     digest: ""
-  # Secrets in the reservation namespace, for the account that the chart creates.
+  # Secrets in the reservation namespace, for the account that the chart creates. Defaults to those of KAI's account.
   imagePullSecrets: []
   # Set it if the NVIDIA container runtime is not the nodes' default.
   runtimeClassName: ""

@@ -1,4 +1,22 @@
+{{- /* "true" if the GPU operator's ClusterPolicy makes CDI the way to name devices. KAI's operator decides alike. */}}
+{{- define "binder.detectsCdi" }}
+{{- if .Capabilities.APIVersions.Has "nvidia.com/v1/ClusterPolicy" }}
+{{- with (lookup "nvidia.com/v1" "ClusterPolicy" "" "").items }}
+{{- $policy := first . }}
+{{- $version := dig "metadata" "labels" "app.kubernetes.io/version" "" $policy }}
+{{- /* From v25.10.0 on, the GPU operator ignores cdi.default. */}}
+{{- $isVersion := regexMatch `^v(0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){0,2}(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?$` $version }}
+{{- $isRecent := and $isVersion (ge ((semver $version).Compare (semver "25.10.0")) 0) }}
+{{- if and (dig "spec" "cdi" "enabled" false $policy) (or $isRecent (dig "spec" "cdi" "default" false $policy)) }}true{{ end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
 {{- define "binder.args" -}}
+{{- $plugins := deepCopy (.Values.plugins | default dict) }}
+{{- if and (not (dig "gpusharing" "arguments" "cdiEnabled" "" $plugins)) (include "binder.detectsCdi" .) }}
+{{- $plugins = merge $plugins (dict "gpusharing" (dict "arguments" (dict "cdiEnabled" "true"))) }}
+{{- end }}
 {{- $reservation := .Values.reservation }}
 {{- /* `cargo xtask image` puts the agent beside the binder, under the same tag. */}}
 {{- $beside := dict
@@ -8,10 +26,10 @@
 {{- $flags := dict
   "scheduler-name" .Values.schedulerName
   "scale-adjust-namespace" .Values.scaleAdjustNamespace
-  "plugins" .Values.plugins
+  "plugins" $plugins
   "runtime-class-name" $reservation.runtimeClassName
   "resource-reservation-namespace" $reservation.namespace
-  "resource-reservation-service-account" $reservation.serviceAccount
+  "resource-reservation-service-account" (include "binder.reservationAccount" .)
   "resource-reservation-app-label" $reservation.appLabel
   "resource-reservation-pod-image" (include "gpu-controllers.image" (merge (deepCopy $reservation.image) $beside))
   "resource-reservation-allocation-timeout" (int $reservation.timeoutSeconds)

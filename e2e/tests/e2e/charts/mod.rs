@@ -1,5 +1,6 @@
 //! What the charts render. The module `node` runs them.
 
+mod beside_kai;
 mod objects;
 mod rights;
 mod values;

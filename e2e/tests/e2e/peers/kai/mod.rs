@@ -1,5 +1,6 @@
 //! The binder beside KAI Scheduler.
 
+mod chart;
 pub mod cluster;
 mod flags;
 mod swap;
