@@ -323,6 +323,28 @@ spec:
               podName:
                 description: The pod to bind, in the request's namespace.
                 type: string
+              predictedNUMAMemoryGroups:
+                description: The groups of NUMA nodes that the pod's memory is expected to come from. Only copied to the pod.
+                items:
+                  properties:
+                    amount:
+                      additionalProperties:
+                        anyOf:
+                        - type: integer
+                        - type: string
+                        pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        x-kubernetes-int-or-string: true
+                      default: {}
+                      description: The memory taken from them.
+                      type: object
+                    memoryNodes:
+                      default: []
+                      description: The NUMA nodes of the group.
+                      items:
+                        type: string
+                      type: array
+                  type: object
+                type: array
               predictedNUMAZones:
                 description: The NUMA zones that the pod is expected to use. Only copied to the pod.
                 items:
@@ -348,7 +370,7 @@ spec:
                 description: How much GPU the pod gets.
                 properties:
                   count:
-                    description: The number of devices. The binder goes by selectedGPUGroups instead.
+                    description: The number of devices. The binder goes by the selected groups instead.
                     format: int64
                     type: integer
                   portion:
@@ -511,8 +533,20 @@ spec:
                       type: string
                   type: object
                 type: array
+              selectedFractionalGpuGroups:
+                description: The shared GPUs in the same order, each with its compute mode. If there are any, selectedGPUGroups is not read.
+                items:
+                  properties:
+                    computeSharingMode:
+                      description: 'How its pods share the GPU''s processors: time-slicing, which is the default, or sm-sharing.'
+                      type: string
+                    id:
+                      description: The group, which stands for one GPU of the node.
+                      type: string
+                  type: object
+                type: array
               selectedGPUGroups:
-                description: One id for each shared GPU, in the order in which the pod sees the devices.
+                description: One id for each shared GPU, in the order in which the pod sees the devices. KAI writes it up to v0.17.
                 items:
                   type: string
                 type: array

@@ -40,9 +40,12 @@ pub struct BindRequestSpec {
     /// How much GPU the pod gets.
     #[serde(rename = "receivedGPU", skip_serializing_if = "Option::is_none")]
     pub received_gpu: Option<ReceivedGpu>,
-    /// One id for each shared GPU, in the order in which the pod sees the devices.
+    /// One id for each shared GPU, in the order in which the pod sees the devices. KAI writes it up to v0.17.
     #[serde(rename = "selectedGPUGroups", default, skip_serializing_if = "Vec::is_empty")]
     pub selected_gpu_groups: Vec<String>,
+    /// The shared GPUs in the same order, each with its compute mode. If there are any, selectedGPUGroups is not read.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub selected_fractional_gpu_groups: Vec<FractionalGpuGroup>,
     /// The devices chosen for the pod's resource claims.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub resource_claim_allocations: Vec<ClaimAllocation>,
@@ -52,6 +55,9 @@ pub struct BindRequestSpec {
     /// The NUMA zones that the pod is expected to use. Only copied to the pod.
     #[serde(rename = "predictedNUMAZones", default, skip_serializing_if = "Vec::is_empty")]
     pub predicted_numa_zones: Vec<NumaZone>,
+    /// The groups of NUMA nodes that the pod's memory is expected to come from. Only copied to the pod.
+    #[serde(rename = "predictedNUMAMemoryGroups", default, skip_serializing_if = "Vec::is_empty")]
+    pub predicted_numa_memory_groups: Vec<NumaMemoryGroup>,
     /// How many attempts may fail before the request has failed for good. One, if absent.
     // Older API servers do not hold a number to its format, so counters are read as 64 bits.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -63,11 +69,28 @@ impl BindRequestSpec {
     pub(crate) fn is_fraction(&self) -> bool {
         self.received_resource_type == "Fraction"
     }
+
+    /// `None` unless the request names the group's compute mode.
+    pub(crate) fn compute_mode(&self, group: &str) -> Option<&str> {
+        let found = self.selected_fractional_gpu_groups.iter().find(|selected| selected.id == group)?;
+        Some(found.compute_sharing_mode.as_str()).filter(|mode| !mode.is_empty())
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FractionalGpuGroup {
+    /// The group, which stands for one GPU of the node.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    /// How its pods share the GPU's processors: time-slicing, which is the default, or sm-sharing.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub compute_sharing_mode: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 pub struct ReceivedGpu {
-    /// The number of devices. The binder goes by selectedGPUGroups instead.
+    /// The number of devices. The binder goes by the selected groups instead.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub count: Option<i64>,
     /// The share of each device, such as "0.25". Passed to the pod as written.
@@ -110,6 +133,19 @@ pub struct NumaZone {
     /// The zone's name.
     pub zone: String,
     /// The resources taken from it.
+    #[schemars(with = "BTreeMap<String, Quantity>")]
+    #[schemars(extend("additionalProperties" = {"x-kubernetes-int-or-string": true, "pattern": crd::QUANTITY}))]
+    pub amount: BTreeMap<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct NumaMemoryGroup {
+    /// The NUMA nodes of the group.
+    #[serde(default)]
+    pub memory_nodes: Vec<String>,
+    /// The memory taken from them.
+    #[serde(default)]
     #[schemars(with = "BTreeMap<String, Quantity>")]
     #[schemars(extend("additionalProperties" = {"x-kubernetes-int-or-string": true, "pattern": crd::QUANTITY}))]
     pub amount: BTreeMap<String, Value>,

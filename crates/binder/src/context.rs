@@ -79,7 +79,7 @@ impl Context {
             repeats: Repeats::default(),
             elected: OnceLock::new(),
             metrics: Metrics::register(process, reservations.clone())?,
-            plugins: plugins::build(&flags.plugins, process),
+            plugins: plugins::build(&flags.plugins(), process),
             groups,
             backoff,
             config,

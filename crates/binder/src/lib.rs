@@ -60,6 +60,7 @@ impl Program for Cli {
     }
 
     async fn start(&self, process: &Process) -> Result<Arc<Context>> {
+        self.flags.warn_of_unknown_fields();
         Context::start(process, &self.flags)
     }
 

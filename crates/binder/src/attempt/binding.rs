@@ -19,6 +19,12 @@ pub(super) async fn send(attempt: &mut Attempt) -> Result<()> {
     if !spec.predicted_numa_zones.is_empty() {
         annotations[names::NUMA_ANNOTATION] = numa_placement(&spec.predicted_numa_zones)?.into();
     }
+    if !spec.predicted_numa_memory_groups.is_empty() {
+        annotations[names::NUMA_MEMORY_ANNOTATION] = json!(spec.predicted_numa_memory_groups).to_string().into();
+    }
+    for (key, value) in &attempt.annotations {
+        annotations[key] = json!(value);
+    }
     let binding = json!({
         "apiVersion": "v1",
         "kind": "Binding",

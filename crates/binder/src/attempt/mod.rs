@@ -10,17 +10,15 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
-use controller_core::{Delete, Key, Next, Worker};
+use controller_core::{Key, Next, Worker};
 use tokio::time::Instant;
 
 pub(crate) use self::preview::preview;
 pub(crate) use self::wait::Retries;
-use crate::context::{Context, REQUEST};
+use crate::context::Context;
 use crate::reservation::{self, InFlight};
 use crate::status;
 use crate::view::{Needs, Node, Open, Pod, Request};
-
-const NO_GROUPS: &str = "it is for a fraction of a GPU but names no GPU group";
 
 pub(crate) struct Attempt {
     pub ctx: Arc<Context>,
@@ -34,6 +32,8 @@ pub(crate) struct Attempt {
     pub reservations: Vec<Arc<Pod>>,
     /// What plugins add to the GPU container's environment.
     pub environment: Vec<(&'static str, String)>,
+    /// What plugins add to the pod's annotations, through the Binding.
+    pub annotations: Vec<(String, String)>,
     /// The device claims that this attempt has set out to allocate.
     pub allocated_claims: Vec<String>,
     /// The step under way, which is the `reason` in the metrics if it fails.
@@ -92,6 +92,7 @@ async fn run(ctx: &Arc<Context>, request: &Arc<Request>, open: &Arc<Open>, worke
         needs,
         reservations: Vec::new(),
         environment: Vec::new(),
+        annotations: Vec::new(),
         allocated_claims: Vec::new(),
         step: "pod",
         waited: false,
@@ -131,6 +132,7 @@ async fn find_node(ctx: &Context, request: &Request) -> Result<Arc<Node>> {
 /// What can be told from request and pod alone, before a GPU is reserved for nothing.
 fn check(ctx: &Context, request: &Request, open: &Open, pod: &Pod, needs: &Needs) -> Result<()> {
     ensure!(!pod.terminating, "the pod is being deleted");
+    open.check()?;
     labels::wanted(request, needs)?;
     ctx.plugins.iter().try_for_each(|plugin| plugin.check(open, needs))
 }
@@ -150,9 +152,6 @@ impl Attempt {
         let node = find_node(&ctx, &request).await?;
 
         self.step = "input";
-        if self.open.spec.is_fraction() && request.groups.is_empty() {
-            return Box::pin(self.delete_request()).await;
-        }
         check(&ctx, &request, &self.open, &self.pod, &self.needs)?;
 
         self.step = "release";
@@ -176,15 +175,5 @@ impl Attempt {
         reservation::check_still_held(&ctx, &self.reservations)?;
         binding::send(self).await?;
         Ok(Outcome::Bound(self.pod.clone()))
-    }
-
-    /// The scheduler answers with a new request.
-    async fn delete_request(&self) -> Result<Outcome> {
-        let (id, why) = (&self.request.id, NO_GROUPS);
-        let deleted = self.ctx.api.delete(REQUEST, &id.key(), Delete::uid(&id.uid)).await;
-        deleted.with_context(|| format!("{why}, and cannot be deleted"))?;
-        self.ctx.requests.record_deleted(&id.key(), &id.uid);
-        tracing::warn!("deleted the BindRequest: {why}");
-        Ok(Outcome::Abandoned)
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::{NO_GROUPS, Outcome, already_bound, check, find_node, find_pod};
+use super::{Outcome, already_bound, check, find_node, find_pod};
 use crate::context::{Context, REQUEST};
 use crate::view::{Open, Request, term};
 
@@ -22,9 +22,6 @@ async fn describe(ctx: &Context, request: &Request, open: &Open) -> Result<Strin
         return Ok(format!("report that pod {name} is bound to node {node}"));
     };
     find_node(ctx, request).await?;
-    if open.spec.is_fraction() && request.groups.is_empty() {
-        return Ok(format!("delete the request, as {NO_GROUPS}"));
-    }
     check(ctx, request, open, &pod, needs)?;
     let groups = request.groups.iter().map(|group| {
         let verb = if ctx.reservations.indexed(&term::group(group)).is_empty() { "reserving" } else { "joining" };

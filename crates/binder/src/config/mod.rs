@@ -10,10 +10,14 @@ use clap::{Args, Parser};
 use controller_core::flags::{LogFlags, Switch};
 use controller_core::{Backoff, Lease, MetricsEndpoint, Rate, Settings, text};
 use k8s_openapi::api::core::v1::{PodSecurityContext, ResourceRequirements, SecurityContext};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
-pub(crate) use self::plugins::{PluginConfig, PluginConfigs};
+pub(crate) use self::plugins::PluginConfig;
+use self::plugins::PluginConfigs;
 use crate::names;
+use crate::view::unknown_fields;
 
 const LEASE: &str = "2ad35f9c.kai.scheduler";
 
@@ -33,9 +37,15 @@ pub(crate) struct Flags {
     #[arg(long, global = true, value_name = "NAME", default_value = "kai-scheduler", value_parser = name)]
     pub scheduler_name: String,
     /// {"NAME": {"enabled": BOOL, "priority": INT, "arguments": {..}}} for volumebinding, dynamicresources,
-    /// gpusharing and hamicore
+    /// gpusharing, nvfractions and hamicore
     #[arg(long, global = true, value_name = "JSON", default_value = "", hide_default_value = true)]
-    pub plugins: PluginConfigs,
+    plugins: PluginConfigs,
+    /// The cdiEnabled of plugins to which --plugins gives no arguments
+    #[arg(long, global = true, switch = false)]
+    cdi_enabled: bool,
+    /// The bindTimeoutSeconds of plugins to which --plugins gives no arguments
+    #[arg(long, global = true, value_name = "SECONDS", default_value_t = 120)]
+    volume_binding_timeout_seconds: u32,
     /// Attempts that may work at once; those that wait do not count
     #[arg(long, global = true, value_name = "COUNT", default_value_t = 10)]
     pub max_concurrent_reconciles: usize,
@@ -138,6 +148,27 @@ impl Flags {
         }
     }
 
+    /// The enabled plugins, in the order in which they run.
+    pub fn plugins(&self) -> Vec<PluginConfig> {
+        self.plugins.with_defaults(self.cdi_enabled, Duration::from_secs(self.volume_binding_timeout_seconds.into()))
+    }
+
+    /// A misspelt field would otherwise turn a memory cap or a security setting off without a word.
+    /// It is no error, because a newer operator may pass fields that need no action.
+    pub fn warn_of_unknown_fields(&self) {
+        let reservation = &self.reservation;
+        for (flag, fields) in [
+            ("--plugins", &self.plugins.unknown),
+            ("--resource-reservation-pod-resources", &reservation.pod_resources.1),
+            ("--resource-reservation-pod-security-context", &reservation.pod_security_context.1),
+            ("--resource-reservation-container-security-context", &reservation.container_security_context.1),
+        ] {
+            for field in fields {
+                tracing::warn!("{flag}: {field} is unknown and has no effect");
+            }
+        }
+    }
+
     /// Never zero, or a lasting error would be retried without pause.
     pub fn backoff(&self) -> Backoff {
         let delay = |seconds: u32| Duration::from_secs(seconds.into()).max(Duration::from_millis(50));
@@ -150,16 +181,20 @@ impl Flags {
     }
 }
 
-/// A flag that holds JSON. An empty one is unset.
+/// A flag that holds JSON, and the fields in it that `T` does not have. An empty one is unset.
 #[derive(Clone)]
-pub(crate) struct Json<T>(pub Option<T>);
+pub(crate) struct Json<T>(pub Option<T>, Vec<String>);
 
-impl<T: DeserializeOwned> FromStr for Json<T> {
+impl<T: DeserializeOwned + Serialize> FromStr for Json<T> {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = if text.trim().is_empty() { "null" } else { text };
-        serde_json::from_str(text).map(Self).map_err(|error| format!("not the JSON expected: {error}"))
+        let unexpected = |error| format!("not the JSON expected: {error}");
+        let given: Value = serde_json::from_str(text).map_err(unexpected)?;
+        let value: Option<T> = serde_json::from_str(text).map_err(unexpected)?;
+        let unknown = unknown_fields(&given, &json!(value));
+        Ok(Self(value, unknown))
     }
 }
 
@@ -194,6 +229,17 @@ mod tests {
         assert_eq!((&*flags.scheduler_name, settings.rate.qps, settings.rate.burst), ("mine", 20.5, 100));
         assert!(settings.log.json && !flags.reservation.fake_gpu_nodes);
         assert_eq!(settings.lease.unwrap().name, "2ad35f9c.kai.scheduler");
+    }
+
+    #[test]
+    fn the_flags_of_older_operators_are_the_defaults_of_the_plugins_arguments() {
+        use PluginConfig::*;
+        let (old, timeout) = (["--cdi-enabled=true", "--volume-binding-timeout-seconds=7"], Duration::from_secs(7));
+        let (volumes, claims) = (VolumeBinding { timeout }, DynamicResources { timeout });
+        assert_eq!(Flags::of(&old).plugins(), [volumes, claims, GpuSharing { cdi: true, nri: false }]);
+        let explicit = r#"--plugins={"gpusharing":{"arguments":{"cdiEnabled":"false"}}}"#;
+        let plugins = Flags::of(&[old[0], old[1], explicit]).plugins();
+        assert_eq!(plugins, [volumes, claims, GpuSharing { cdi: false, nri: false }]);
     }
 
     #[test]

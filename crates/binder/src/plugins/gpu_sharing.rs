@@ -2,19 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use controller_core::{Api, ApiError, Delete, Key, Kind};
 use futures::future::{BoxFuture, join};
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::{Value, json};
 
 use super::Plugin;
+use super::sharer::{devices, gpu_container, portion};
+use crate::api::BindRequestSpec;
 use crate::attempt::Attempt;
 use crate::names;
-use crate::view::{Container, Id, Needs, Open};
+use crate::view::{Id, Needs, Open};
 
 const CONFIG_MAP: Kind = Kind::of::<ConfigMap>();
-const CDI_PREFIX: &str = "k8s.device-plugin.nvidia.com/gpu=";
 /// An older spelling, kept up to date only where it is found.
 const OLD_VISIBLE_DEVICES: &str = "RUNAI-VISIBLE-DEVICES";
 const CONFLICTS: usize = 3;
@@ -23,6 +24,8 @@ type Data = BTreeMap<&'static str, String>;
 
 pub(super) struct GpuSharing {
     pub cdi: bool,
+    /// The cluster injects GPUs through NRI, which does not read the variable that this plugin sets.
+    pub nri: bool,
 }
 
 /// Where KAI's admission webhook has told the pod to look.
@@ -33,28 +36,14 @@ struct Layout {
 }
 
 impl Layout {
-    fn of(pod: &Needs) -> Result<Self> {
+    fn of(request: &BindRequestSpec, pod: &Needs) -> Result<Self> {
         let prefix = pod.config_map_prefix.as_deref().filter(|prefix| !prefix.is_empty());
         let prefix = prefix.with_context(|| format!("the pod has no annotation {}", names::CONFIG_MAP_ANNOTATION))?;
-        let (place, container) = gpu_container(pod)?;
+        // The request's form tells the release of KAI, and so the rule by which its webhook chose the container.
+        let (place, container) = gpu_container(pod, !request.selected_fractional_gpu_groups.is_empty())?;
         let main = format!("{prefix}-{place}");
         Ok(Self { extra: format!("{main}-evar"), main, devices_in_main: container.reads_devices_by_key })
     }
-}
-
-fn gpu_container(pod: &Needs) -> Result<(String, &Container)> {
-    let Some(name) = &pod.gpu_container else {
-        return Ok(("0".into(), pod.containers.first().context("the pod has no container")?));
-    };
-    let init = pod.init_containers.iter().enumerate().map(|(index, container)| (format!("i{index}"), container));
-    let main = pod.containers.iter().enumerate().map(|(index, container)| (index.to_string(), container));
-    init.chain(main).find(|(_, container)| container.name == *name).with_context(|| {
-        format!("the pod's annotation {} is {name:?}, but it has no such container", names::CONTAINER_ANNOTATION)
-    })
-}
-
-fn portion(request: &Open) -> Result<&String> {
-    Ok(&request.spec.received_gpu.as_ref().context("the request has no spec.receivedGPU")?.portion)
 }
 
 impl Plugin for GpuSharing {
@@ -64,7 +53,8 @@ impl Plugin for GpuSharing {
 
     fn check(&self, request: &Open, pod: &Needs) -> Result<()> {
         if request.spec.is_fraction() {
-            Layout::of(pod)?;
+            ensure!(!self.nri, "plugin gpusharing: nriPluginEnabled is not supported, and the pod would see no GPU");
+            Layout::of(&request.spec, pod)?;
             portion(request)?;
         }
         Ok(())
@@ -75,15 +65,13 @@ impl Plugin for GpuSharing {
             if !attempt.open.spec.is_fraction() {
                 return Ok(());
             }
-            let (layout, portion) = (Layout::of(&attempt.needs)?, portion(&attempt.open)?);
-            let prefix = if self.cdi { CDI_PREFIX } else { "" };
-            let devices = attempt.reservations.iter().filter_map(|pod| pod.device()).map(|id| format!("{prefix}{id}"));
+            let (layout, portion) = (Layout::of(&attempt.open.spec, &attempt.needs)?, portion(&attempt.open)?);
 
             let mut main = Data::from([("GPU_PORTION", portion.clone()), ("RUNAI_NUM_OF_GPUS", portion.clone())]);
             main.extend(attempt.environment.iter().cloned());
             let mut extra = Data::new();
             let with_devices = if layout.devices_in_main { &mut main } else { &mut extra };
-            with_devices.insert(names::VISIBLE_DEVICES, devices.collect::<Vec<_>>().join(","));
+            with_devices.insert(names::VISIBLE_DEVICES, devices(attempt, self.cdi)?);
 
             let (api, pod) = (&attempt.ctx.api, &attempt.pod.id);
             let (main, extra) =
@@ -94,7 +82,8 @@ impl Plugin for GpuSharing {
 
     fn undo<'a>(&'a self, attempt: &'a Attempt) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
-            let Some(layout) = Layout::of(&attempt.needs).ok().filter(|_| attempt.open.spec.is_fraction()) else {
+            let spec = &attempt.open.spec;
+            let Some(layout) = Layout::of(spec, &attempt.needs).ok().filter(|_| spec.is_fraction()) else {
                 return Ok(());
             };
             let (api, pod) = (&attempt.ctx.api, &attempt.pod.id);
@@ -172,7 +161,7 @@ mod tests {
             "initContainers": [{"name": "fetch"}, {"name": "warm", "env": by_key}],
             "containers": [{"name": "main", "env": by_value}, {"name": "side", "env": by_key}],
         }}));
-        Layout::of(&pod.needs.unwrap()).map(|layout| (layout.main, layout.devices_in_main))
+        Layout::of(&BindRequestSpec::default(), &pod.needs.unwrap()).map(|layout| (layout.main, layout.devices_in_main))
     }
 
     #[test]

@@ -3,6 +3,9 @@
 mod claims;
 mod gpu_sharing;
 mod hami_core;
+mod nv_fractions;
+mod selector;
+mod sharer;
 mod volumes;
 
 use anyhow::Result;
@@ -10,7 +13,7 @@ use controller_core::Process;
 use futures::future::BoxFuture;
 
 use crate::attempt::Attempt;
-use crate::config::{PluginConfig, PluginConfigs};
+use crate::config::PluginConfig;
 use crate::view::{Needs, Node, Open};
 
 pub(crate) trait Plugin: Send + Sync {
@@ -36,14 +39,15 @@ pub(crate) trait Plugin: Send + Sync {
     }
 }
 
-pub(crate) fn build(configs: &PluginConfigs, process: &Process) -> Vec<Box<dyn Plugin>> {
+pub(crate) fn build(configs: &[PluginConfig], process: &Process) -> Vec<Box<dyn Plugin>> {
     let build = |config: &PluginConfig| -> Box<dyn Plugin> {
         match *config {
             PluginConfig::VolumeBinding { timeout } => Box::new(volumes::VolumeBinding::new(process, timeout)),
             PluginConfig::DynamicResources { timeout } => Box::new(claims::DynamicResources::new(process, timeout)),
-            PluginConfig::GpuSharing { cdi } => Box::new(gpu_sharing::GpuSharing { cdi }),
+            PluginConfig::GpuSharing { cdi, nri } => Box::new(gpu_sharing::GpuSharing { cdi, nri }),
+            PluginConfig::NvFractions { cdi } => Box::new(nv_fractions::NvFractions { cdi }),
             PluginConfig::HamiCore => Box::new(hami_core::HamiCore),
         }
     };
-    configs.0.iter().map(build).collect()
+    configs.iter().map(build).collect()
 }

@@ -148,7 +148,11 @@ async fn create(attempt: &Attempt, key: &GroupKey) -> Result<Arc<Pod>> {
     let ctx = &attempt.ctx;
     let tolerations = attempt.needs.tolerations.as_ref().map(|raw| serde_json::from_str(raw.get())).transpose()?;
     let name = Key::new(&ctx.config.namespace, &pod::name(key));
-    let reply = ctx.api.create(POD, &json!(pod::render(&ctx.config, key, tolerations))).await;
+    let mut body = json!(pod::render(&ctx.config, key, tolerations));
+    if let Some(mode) = attempt.open.spec.compute_mode(&key.group) {
+        body["metadata"]["annotations"][crate::names::COMPUTE_MODE_ANNOTATION] = mode.into();
+    }
+    let reply = ctx.api.create(POD, &body).await;
     ctx.groups.surveys.occupy(key);
     let made = match reply {
         Ok(made) => ctx.record_pod(&made)?,

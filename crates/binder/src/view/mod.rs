@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use controller_core::{Cached, Key, Meta};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 pub(crate) use self::node::Node;
 pub(crate) use self::pod::{BoundCondition, Container, Needs, Phase, Pod, VolumeClaim};
@@ -56,6 +57,17 @@ impl From<Metadata> for Id {
     fn from(Metadata { namespace, name, uid, resource_version, .. }: Metadata) -> Self {
         Self { namespace, name, uid, version: resource_version.parse().unwrap_or(0) }
     }
+}
+
+/// The paths of the fields that say something in `given` and were dropped on the way to `understood`.
+pub(crate) fn unknown_fields(given: &Value, understood: &Value) -> Vec<String> {
+    let says_nothing = |value: &Value| value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty);
+    let fields = given.as_object().into_iter().flatten().filter(|(_, value)| !says_nothing(value));
+    let paths = fields.flat_map(|(name, value)| match understood.get(name) {
+        Some(kept) => unknown_fields(value, kept).iter().map(|path| format!("{name}.{path}")).collect(),
+        None => vec![name.clone()],
+    });
+    paths.collect()
 }
 
 /// The terms under which the caches index pods and requests.

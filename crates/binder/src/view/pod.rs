@@ -65,6 +65,8 @@ pub(crate) struct Needs {
     pub device_count: Option<String>,
     pub config_map_prefix: Option<String>,
     pub gpu_container: Option<String>,
+    /// The annotations that ask for a share of a GPU on behalf of one container.
+    pub container_annotations: BTreeMap<String, String>,
     pub containers: Vec<Container>,
     pub init_containers: Vec<Container>,
     pub volume_claims: Vec<VolumeClaim>,
@@ -263,6 +265,10 @@ fn needs(pod: &str, annotations: &mut BTreeMap<String, String>, spec: Spec, stat
         device_count: annotations.remove(names::DEVICE_COUNT_ANNOTATION),
         config_map_prefix: annotations.remove(names::CONFIG_MAP_ANNOTATION),
         gpu_container: annotations.remove(names::CONTAINER_ANNOTATION),
+        container_annotations: std::mem::take(annotations)
+            .into_iter()
+            .filter(|(key, _)| [names::NVIDIA_CONTAINER, names::KAI_CONTAINER].iter().any(|p| key.starts_with(p)))
+            .collect(),
         containers: spec.containers,
         init_containers: spec.init_containers,
         volume_claims: spec.volumes.into_iter().filter_map(volume_claim).collect(),

@@ -43,6 +43,10 @@
 - apiGroups: [storage.k8s.io]
   resources: [storageclasses, csidrivers, csistoragecapacities]
   verbs: [get, list, watch]
+# Whether that node has migrated an in-tree cloud plugin to CSI.
+- apiGroups: [storage.k8s.io]
+  resources: [csinodes]
+  verbs: [get]
 # Protecting device claims, and finding or making the one for extended resources.
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaims]

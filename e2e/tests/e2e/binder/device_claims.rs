@@ -222,3 +222,25 @@ async fn a_first_bind_with_extended_resources_lists_no_namespace() {
     kai.bound("job").await;
     assert_eq!(binder.proxy().matching(&Match::new("list", "resourceclaims").namespace(TEAM)).len(), 0);
 }
+
+#[tokio::test]
+async fn no_pod_is_bound_with_a_claim_that_its_node_cannot_use() {
+    let kai = Kai::new().await;
+    create_claim(&kai, "shared").await;
+    let _binder = kai.binder().start().await;
+    kai.schedule(&user("early", "shared"), &[]).await;
+    kai.failed("early", "ResourceClaim shared: it is not allocated").await;
+
+    let on = |node: &str| {
+        let term = json!({"matchFields": [{"key": "metadata.name", "operator": "In", "values": [node]}]});
+        let local = merged(allocation("gpu", "gpu-0"), json!({"nodeSelector": {"nodeSelectorTerms": [term]}}));
+        json!({"selectedNode": node, "resourceClaimAllocations": [{"name": "gpu", "allocation": local}]})
+    };
+    kai.schedule_with(&user("first", "shared"), &[], on(NODE)).await;
+    kai.bound("first").await;
+    kai.schedule_with(&user("far", "shared"), &[], on(OTHER_NODE)).await;
+    kai.failed("far", "devices that node node-2 cannot reach").await;
+    kai.schedule(&user("unmentioned", "shared"), &[]).await;
+    kai.bound("unmentioned").await;
+    assert_eq!(state(&kai, "shared").await, in_use("gpu-0", &["first", "unmentioned"]));
+}

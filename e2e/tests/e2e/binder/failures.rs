@@ -160,15 +160,6 @@ async fn an_old_request_does_not_bind_the_pod_that_took_the_name() {
 }
 
 #[tokio::test]
-async fn a_fraction_without_groups_has_its_request_deleted() {
-    let kai = Kai::new().await;
-    let _binder = kai.binder().start().await;
-    let pod = kai.schedule_with(&pod("job"), &[], json!({"receivedResourceType": "Fraction"})).await;
-    kai.wait_gone("BindRequest", TEAM, "job").await;
-    kai.assert_untouched(&pod).await;
-}
-
-#[tokio::test]
 async fn a_late_status_does_not_land_on_the_next_request_of_that_name() {
     let kai = Kai::new().await;
     let binder = kai.binder().start().await;

@@ -14,4 +14,5 @@ mod process;
 mod random;
 mod release;
 mod reservations;
+mod versions;
 mod volumes;

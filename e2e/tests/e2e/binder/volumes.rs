@@ -8,14 +8,14 @@ const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
 const ADD_ON_ROLE: &str = "deploy/examples/binder/add-ons/static-volumes-role.yaml";
 const CLAIM: &str = "PersistentVolumeClaim";
 
-fn class(name: &str, provisioner: &str) -> Value {
+pub(super) fn class(name: &str, provisioner: &str) -> Value {
     json!({
         "apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": name},
         "provisioner": provisioner, "volumeBindingMode": "WaitForFirstConsumer",
     })
 }
 
-fn claim(name: &str, class: &str) -> Value {
+pub(super) fn claim(name: &str, class: &str) -> Value {
     json!({
         "apiVersion": "v1", "kind": CLAIM, "metadata": {"namespace": TEAM, "name": name},
         "spec": {"storageClassName": class, "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}},
@@ -33,7 +33,7 @@ fn volume(name: &str, class: &str, size: &str, node: &str) -> Value {
     })
 }
 
-fn user(name: &str, claim: &str) -> Value {
+pub(super) fn user(name: &str, claim: &str) -> Value {
     merged(pod(name), json!({"spec": {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": claim}}]}}))
 }
 
@@ -234,4 +234,35 @@ async fn an_ephemeral_volume_uses_the_claim_that_its_pod_controls() {
     kai.create(&request(&pod, &[])).await;
     provision(&kai, "job-scratch", NODE).await;
     kai.bound("job").await;
+}
+
+#[tokio::test]
+async fn a_disk_of_a_migrated_cloud_plugin_is_judged_by_its_csi_drivers_zone() {
+    let kai = Kai::new().await;
+    let _binder = kai.binder().start().await;
+    kai.patch("Node", "", NODE, &json!({"metadata": {"labels": {"topology.ebs.csi.aws.com/zone": "a"}}})).await;
+    for zone in ["a", "b"] {
+        let wanted = json!({"key": "failure-domain.beta.kubernetes.io/zone", "operator": "In", "values": [zone]});
+        let disk = json!({"spec": {
+            "local": null, "awsElasticBlockStore": {"volumeID": format!("vol-{zone}")},
+            "nodeAffinity": {"required": {"nodeSelectorTerms": [{"matchExpressions": [wanted]}]}},
+        }});
+        kai.create(&merged(volume(zone, "", "1Gi", NODE), disk)).await;
+        kai.create(&merged(claim(zone, ""), json!({"spec": {"volumeName": zone}}))).await;
+        kai.wait_for(CLAIM, TEAM, zone, "bound", |claim| claim["status"]["phase"] == "Bound").await;
+    }
+    kai.schedule(&user("unmigrated", "a"), &[]).await;
+    kai.failed("unmigrated", "PersistentVolume a does not fit").await;
+
+    let annotations =
+        json!({"storage.alpha.kubernetes.io/migrated-plugins": "kubernetes.io/cinder,kubernetes.io/aws-ebs"});
+    let metadata = json!({"name": NODE, "annotations": annotations});
+    kai.create(
+        &json!({"apiVersion": "storage.k8s.io/v1", "kind": "CSINode", "metadata": metadata, "spec": {"drivers": []}}),
+    )
+    .await;
+    kai.schedule(&user("near", "a"), &[]).await;
+    kai.bound("near").await;
+    kai.schedule(&user("far", "b"), &[]).await;
+    kai.failed("far", "PersistentVolume b does not fit").await;
 }

@@ -60,9 +60,7 @@ async fn any_accepted_spec_is_answered_without_a_panic_or_a_look_at_another_tena
         }
 
         for resource in cluster.list(kind, NAMESPACE).await {
-            // The binder deletes one sort of bad request, as the scheduler expects.
-            let answered =
-                async || cluster.find(kind, NAMESPACE, name_of(&resource)).await.is_none_or(|it| is_answered(&it));
+            let answered = async || is_answered(&cluster.get(kind, NAMESPACE, name_of(&resource)).await);
             let what = format!("an answer to {kind} {}: {:.2000}", name_of(&resource), resource["spec"].to_string());
             e2e::eventually(&what, async || answered().await.then_some(())).await;
         }

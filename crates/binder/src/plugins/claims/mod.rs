@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use self::extended::Owners;
 use super::Plugin;
+use super::selector::{Term, node_labels};
 use crate::api::{ClaimAllocation, ExtendedAllocation};
 use crate::attempt::Attempt;
 use crate::view::{Id, Needs, Open};
@@ -34,6 +35,7 @@ struct Claims<'a> {
     api: &'a Api,
     kind: Kind,
     pod: &'a Id,
+    node: &'a str,
     owners: &'a Owners,
 }
 
@@ -52,11 +54,10 @@ impl DynamicResources {
     }
 
     async fn allocate_all(&self, attempt: &mut Attempt) -> Result<()> {
-        let Attempt { ctx, open, pod, needs, allocated_claims, .. } = attempt;
+        let Attempt { ctx, request, open, pod, needs, allocated_claims, .. } = attempt;
         let kind = self.kind(&ctx.api).await?.context("the cluster serves no ResourceClaims (resource.k8s.io)")?;
-        let claims = Claims { api: &ctx.api, kind, pod: &pod.id, owners: &self.owners };
-        for entry in &open.spec.resource_claim_allocations {
-            let (name, allocation) = resolve(entry, needs)?;
+        let claims = Claims { api: &ctx.api, kind, pod: &pod.id, node: &request.node, owners: &self.owners };
+        for (name, allocation) in wanted(open, needs)? {
             claims
                 .allocate(name, allocation, allocated_claims)
                 .await
@@ -64,7 +65,7 @@ impl DynamicResources {
         }
         if let Some(extended) = &open.spec.extended_resource_claim_allocation {
             let name = claims.find_or_create_extended(extended).await.context("the claim for extended resources")?;
-            let allocated = claims.allocate(&name, extended_allocation(extended)?, allocated_claims).await;
+            let allocated = claims.allocate(&name, Some(extended_allocation(extended)?), allocated_claims).await;
             allocated.with_context(|| format!("ResourceClaim {name}"))?;
             let status = json!({"resourceClaimName": name, "requestMappings": extended.container_mappings});
             claims.tell_pod(status).await.context("cannot set the pod's status.extendedResourceClaimStatus")?;
@@ -75,7 +76,8 @@ impl DynamicResources {
     async fn undo_all(&self, attempt: &Attempt) -> Result<()> {
         let (ctx, spec) = (&attempt.ctx, &attempt.open.spec);
         let Some(kind) = self.kind(&ctx.api).await? else { return Ok(()) };
-        let claims = Claims { api: &ctx.api, kind, pod: &attempt.pod.id, owners: &self.owners };
+        let claims =
+            Claims { api: &ctx.api, kind, pod: &attempt.pod.id, node: &attempt.request.node, owners: &self.owners };
         let mut result = Ok(());
         for name in attempt.needs.device_claims.iter().filter_map(|(_, claim)| claim.as_ref()) {
             let released = claims.release(name, attempt.allocated_claims.contains(name)).await;
@@ -93,6 +95,19 @@ fn applies(request: &Open, pod: &Needs) -> bool {
     !pod.device_claims.is_empty() || request.spec.extended_resource_claim_allocation.is_some()
 }
 
+/// The name of each of the pod's claims, with its allocation if the request has one.
+fn wanted<'a>(request: &'a Open, pod: &'a Needs) -> Result<Vec<(&'a str, Option<&'a Value>)>> {
+    let entries = &request.spec.resource_claim_allocations;
+    let given = entries.iter().map(|entry| resolve(entry, pod).map(|(name, allocation)| (name, Some(allocation))));
+    // The kubelet starts no pod with a claim that is not reserved for it, whether or not the request mentions it.
+    let others = pod.device_claims.iter().filter(|(name, _)| !entries.iter().any(|entry| entry.name == *name));
+    given.chain(others.map(|(name, claim)| Ok((claim_name(name, claim)?, None)))).collect()
+}
+
+fn claim_name<'a>(entry: &str, claim: &'a Option<String>) -> Result<&'a str> {
+    claim.as_deref().with_context(|| format!("the pod's status.resourceClaimStatuses has no claim for {entry:?}"))
+}
+
 /// The name of an entry's claim, and its allocation.
 fn resolve<'a>(entry: &'a ClaimAllocation, pod: &'a Needs) -> Result<(&'a str, &'a Value)> {
     let name = &entry.name;
@@ -101,9 +116,7 @@ fn resolve<'a>(entry: &'a ClaimAllocation, pod: &'a Needs) -> Result<(&'a str, &
         allocation.with_context(|| format!("spec.resourceClaimAllocations: {name:?} has no allocation"))?;
     let found = pod.device_claims.iter().find(|(own, _)| own == name);
     let (_, claim) = found.with_context(|| format!("the pod's spec.resourceClaims has no entry {name:?}"))?;
-    let claim =
-        claim.as_ref().with_context(|| format!("the pod's status.resourceClaimStatuses has no claim for {name:?}"))?;
-    Ok((claim, allocation))
+    Ok((claim_name(name, claim)?, allocation))
 }
 
 fn extended_allocation(extended: &ExtendedAllocation) -> Result<&Value> {
@@ -117,7 +130,7 @@ impl Plugin for DynamicResources {
 
     fn check(&self, request: &Open, pod: &Needs) -> Result<()> {
         if applies(request, pod) {
-            request.spec.resource_claim_allocations.iter().try_for_each(|entry| resolve(entry, pod).map(drop))?;
+            wanted(request, pod)?;
             request.spec.extended_resource_claim_allocation.as_ref().map(extended_allocation).transpose()?;
         }
         Ok(())
@@ -173,11 +186,28 @@ impl Claims<'_> {
         Ok(true)
     }
 
-    async fn allocate(&self, name: &str, allocation: &Value, allocated: &mut Vec<String>) -> Result<()> {
+    /// An allocation that the scheduler did not know of may be of another node's devices.
+    async fn check_reachable(&self, existing: &Value, planned: &Value) -> Result<()> {
+        let selector = &existing["nodeSelector"];
+        if selector.is_null() || *selector == planned["nodeSelector"] {
+            return Ok(());
+        }
+        let terms: Vec<Term> = serde_json::from_value(selector["nodeSelectorTerms"].clone())?;
+        let labels = node_labels(self.api, self.node).await?;
+        let reachable = terms.iter().any(|term| term.selects(self.node, &labels));
+        ensure!(reachable, "it is already allocated, to devices that node {} cannot reach", self.node);
+        Ok(())
+    }
+
+    async fn allocate(&self, name: &str, allocation: Option<&Value>, allocated: &mut Vec<String>) -> Result<()> {
+        let allocation = allocation.unwrap_or(&Value::Null);
         loop {
             let mut claim = self.get(name).await?.context("not found")?;
             allocated.retain(|other| other != name || edits::is_reserved_for(&claim, self.pod));
-            if !edits::is_allocated(&claim) {
+            if edits::is_allocated(&claim) {
+                self.check_reachable(&claim["status"]["allocation"], allocation).await?;
+            } else {
+                ensure!(!allocation.is_null(), "it is not allocated, and the request has no allocation for it");
                 ensure!(claim["metadata"]["deletionTimestamp"].is_null(), "it is being deleted");
                 allocated.push(name.into());
                 let protect = edits::protect(&claim, true);

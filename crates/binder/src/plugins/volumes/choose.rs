@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::migration::InTree;
 use super::objects::{Capacity, Claim, Class, Driver, Volume};
-use super::selector::Labels;
+use crate::plugins::selector::Labels;
 use crate::view::VolumeClaim;
 
 /// The objects that a decision rests on, all from the caches or all read live.
@@ -22,6 +23,15 @@ pub(super) struct Target<'a> {
     pub pod_uid: &'a str,
     pub node: &'a str,
     pub labels: &'a Labels,
+    pub migrated: &'a [InTree],
+}
+
+impl Target<'_> {
+    fn check_attaches(&self, volume: &Volume) -> Result<()> {
+        let (name, node) = (&volume.id.name, self.node);
+        ensure!(volume.attaches(self.labels, self.migrated), "PersistentVolume {name} does not fit node {node}");
+        Ok(())
+    }
 }
 
 /// What to do about one claim that is not bound yet.
@@ -46,6 +56,12 @@ impl Choice {
 }
 
 impl Storage {
+    /// Whether a claim has, or could get, a disk of an in-tree cloud plugin.
+    pub fn involves_in_tree_plugin(&self) -> bool {
+        self.volumes.iter().any(|volume| volume.in_tree.is_some())
+            || self.classes.iter().any(|class| InTree::named(&class.provisioner).is_some())
+    }
+
     /// Plans every delayed claim, around the volumes that other attempts hold.
     pub fn choose(&self, wanted: &[VolumeClaim], target: &Target, held: &[Hold]) -> Result<Vec<Choice>> {
         let mut delayed: Vec<(&Arc<Claim>, &Class)> = Vec::new();
@@ -104,7 +120,7 @@ impl Storage {
         }
         // A volume that was just provisioned may reach us after its claim does.
         let Some(volume) = self.volume(&claim.volume) else { return Ok(false) };
-        ensure!(volume.fits(target.labels), "PersistentVolume {} does not fit node {}", claim.volume, target.node);
+        target.check_attaches(volume)?;
         Ok(claim.is_bound())
     }
 
@@ -123,8 +139,7 @@ impl Storage {
     fn check_bound(&self, claim: &Claim, target: &Target) -> Result<()> {
         let name = &claim.volume;
         let volume = self.volume(name).with_context(|| format!("PersistentVolume {name} not found"))?;
-        ensure!(volume.fits(target.labels), "PersistentVolume {name} does not fit node {}", target.node);
-        Ok(())
+        target.check_attaches(volume)
     }
 
     fn delaying_class(&self, claim: &Claim) -> Result<&Class> {

@@ -1,8 +1,8 @@
 //! `volumebinding`: gets each of the pod's claims a volume that the selected node can reach, and waits for it.
 
 mod choose;
+mod migration;
 mod objects;
-mod selector;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -18,12 +18,12 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use self::choose::{Choice, Hold, Storage, Target};
+use self::migration::InTree;
 use self::objects::{SELECTED_NODE, Volume};
-use self::selector::Labels;
 use self::source::{CLAIM, Caches, Source, VOLUME};
 use super::Plugin;
+use super::selector::node_labels;
 use crate::attempt::Attempt;
-use crate::context::{Context, NODE};
 use crate::signals::Topic;
 use crate::view::VolumeClaim;
 
@@ -75,18 +75,24 @@ impl VolumeBinding {
         let (ctx, request, pod, needs) =
             (attempt.ctx.clone(), attempt.request.clone(), attempt.pod.clone(), attempt.needs.clone());
         let caches = self.caches.get_or_init(|| Caches::start(&self.process, &ctx.triggers.signals));
-        let labels = node_labels(&ctx, &request.node).await?;
-        let target = Target { pod_uid: &pod.id.uid, node: &request.node, labels: &labels };
+        let labels = node_labels(&ctx.api, &request.node).await?;
         let keys: Vec<_> = needs.volume_claims.iter().map(|claim| Key::new(&pod.id.namespace, &claim.name)).collect();
 
         // The caches get the first try. What they would fail, live objects decide.
         let cached = caches.are_synced().then_some(false);
         for live in cached.into_iter().chain([true; LIVE_PLANS]) {
             let source = Source { ctx: &ctx, caches, live };
-            let plan = match self.plan(&source.for_planning(&keys).await?, &needs.volume_claims, &target) {
+            let storage = source.for_planning(&keys).await?;
+            let migrated = match storage.involves_in_tree_plugin() {
+                true => InTree::migrated_on(&ctx.api, &request.node).await?,
+                false => Vec::new(),
+            };
+            let target = Target { pod_uid: &pod.id.uid, node: &request.node, labels: &labels, migrated: &migrated };
+            let plan = match self.plan(&storage, &needs.volume_claims, &target) {
                 Err(_) if !live => continue,
                 plan => plan?,
             };
+            drop(storage);
             if write(&source, &plan.choices, target.node).await? {
                 return self.wait(attempt, caches, &plan.choices, &target).await;
             }
@@ -126,7 +132,7 @@ impl VolumeBinding {
             if cached() == Some(true) {
                 return Ok(());
             }
-            node_labels(&ctx, target.node).await?;
+            node_labels(&ctx.api, target.node).await?;
             let source = Source { ctx: &ctx, caches, live: true };
             if source.claims_and_volumes(&keys, choices).await?.is_ready(choices, target)? {
                 return Ok(());
@@ -141,12 +147,6 @@ impl VolumeBinding {
             doubted = cached().is_none();
         }
     }
-}
-
-async fn node_labels(ctx: &Context, name: &str) -> Result<Labels> {
-    let node = ctx.api.get(NODE, &Key::cluster(name)).await.with_context(|| format!("cannot read node {name}"))?;
-    let mut metadata = node.with_context(|| format!("node {name} not found"))?.field("metadata");
-    Ok(serde_json::from_value::<Option<Labels>>(metadata["labels"].take())?.unwrap_or_default())
 }
 
 /// `false` means that an object has changed since the plan was made.

@@ -3,8 +3,10 @@
 use controller_core::quantity::Amount;
 use controller_core::{Cached, Meta};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::selector::{LabelSelector, Labels, Term};
+use super::migration::InTree;
+use crate::plugins::selector::{LabelSelector, Labels, Term};
 use crate::view::{Id, Metadata};
 
 pub(super) const SELECTED_NODE: &str = "volume.kubernetes.io/selected-node";
@@ -54,11 +56,25 @@ pub(super) struct Volume {
     pub access_modes: Vec<String>,
     pub claim_ref: Option<ClaimRef>,
     affinity: Option<Vec<Term>>,
+    pub in_tree: Option<InTree>,
+}
+
+fn admits(affinity: Option<&[Term]>, node: &Labels) -> bool {
+    affinity.is_none_or(|terms| terms.iter().any(|term| term.matches(node)))
 }
 
 impl Volume {
+    /// By its affinity as written, which is how kube-scheduler looks for a free volume.
     pub fn fits(&self, node: &Labels) -> bool {
-        self.affinity.as_ref().is_none_or(|terms| terms.iter().any(|term| term.matches(node)))
+        admits(self.affinity.as_deref(), node)
+    }
+
+    /// By the affinity that holds once it is bound, on a node where these plugins have `migrated` to CSI.
+    pub fn attaches(&self, node: &Labels, migrated: &[InTree]) -> bool {
+        match self.in_tree.filter(|plugin| migrated.contains(plugin)) {
+            Some(plugin) => admits(plugin.translate(self.affinity.as_deref(), &self.labels).as_deref(), node),
+            None => self.fits(node),
+        }
     }
 
     pub fn names(&self, claim: &Claim) -> bool {
@@ -162,6 +178,9 @@ struct Spec {
     capacity: Amounts,
     claim_ref: Option<ClaimRef>,
     node_affinity: Affinity,
+    aws_elastic_block_store: Option<IgnoredAny>,
+    gce_persistent_disk: Option<IgnoredAny>,
+    cinder: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -232,6 +251,9 @@ impl From<Wire> for Volume {
             size: wire.spec.capacity.storage,
             access_modes: wire.spec.access_modes,
             claim_ref: wire.spec.claim_ref,
+            in_tree: (wire.spec.aws_elastic_block_store.map(|_| InTree::Aws))
+                .or(wire.spec.gce_persistent_disk.map(|_| InTree::Gce))
+                .or(wire.spec.cinder.map(|_| InTree::Cinder)),
             affinity: wire.spec.node_affinity.required.map(|terms| terms.node_selector_terms),
             id: wire.metadata.into(),
         }

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::choose::{Choice, Hold, Storage, Target};
-use super::selector::Labels;
+use crate::plugins::selector::Labels;
 use crate::view::{VolumeClaim, decode};
 
 fn with<T: DeserializeOwned>(mut object: Value, changes: &[(&str, Value)]) -> Arc<T> {
@@ -49,7 +49,7 @@ fn outcome(storage: &Storage, held: &[(&str, &str)]) -> String {
     let labels = Labels::from([("zone".into(), "a".into())]);
     let held: Vec<_> =
         held.iter().map(|&(volume, uid)| Hold { volume: volume.into(), claim_uid: uid.into() }).collect();
-    match storage.choose(&wanted, &Target { pod_uid: "pod", node: "n1", labels: &labels }, &held) {
+    match storage.choose(&wanted, &Target { pod_uid: "pod", node: "n1", labels: &labels, migrated: &[] }, &held) {
         Ok(choices) => {
             let names: Vec<_> = choices.iter().map(|c| c.volume.as_ref().map_or("new", |v| &v.id.name)).collect();
             names.join(" ")
@@ -126,7 +126,7 @@ fn claims_that_cannot_be_used_say_why() {
 #[test]
 fn an_ephemeral_claim_must_belong_to_the_pod() {
     let wanted = [VolumeClaim { name: "data".into(), ephemeral: true }];
-    let target = Target { pod_uid: "pod", node: "n1", labels: &Labels::new() };
+    let target = Target { pod_uid: "pod", node: "n1", labels: &Labels::new(), migrated: &[] };
     for (uid, accepted) in [("pod", true), ("earlier", false)] {
         let owners = ("metadata.ownerReferences", json!([{"kind": "Pod", "uid": uid, "controller": true}]));
         let storage = Storage { claims: vec![with(claim("data", "1Gi"), &[owners])], ..storage() };
@@ -170,7 +170,7 @@ fn a_driver_that_reports_capacity_must_have_room() {
 
 #[test]
 fn a_static_choice_is_ready_once_bound_and_fails_without_its_claim_ref() {
-    let target = Target { pod_uid: "pod", node: "n1", labels: &Labels::new() };
+    let target = Target { pod_uid: "pod", node: "n1", labels: &Labels::new(), migrated: &[] };
     let choices = [Choice { claim: with(claim("data", "1Gi"), &[]), volume: Some(with(volume("a", "1Gi"), &[])) }];
     let ready = |claim_changes: &[_], volume_changes: &[_]| {
         let (claims, volumes) =

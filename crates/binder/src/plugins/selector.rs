@@ -1,12 +1,23 @@
-//! Label, node and topology selectors, as the volume rules use them.
+//! Label, node and topology selectors, as volumes and device claims use them.
 
 use std::collections::BTreeMap;
 
+use anyhow::{Context as _, Result};
+use controller_core::{Api, Key};
 use serde::Deserialize;
+
+use crate::context::NODE;
 
 pub(super) type Labels = BTreeMap<String, String>;
 
-#[derive(Debug, Deserialize)]
+/// Read live, because the cache of nodes does not keep them.
+pub(super) async fn node_labels(api: &Api, name: &str) -> Result<Labels> {
+    let node = api.get(NODE, &Key::cluster(name)).await.with_context(|| format!("cannot read node {name}"))?;
+    let mut metadata = node.with_context(|| format!("node {name} not found"))?.field("metadata");
+    Ok(serde_json::from_value::<Option<Labels>>(metadata["labels"].take())?.unwrap_or_default())
+}
+
+#[derive(Clone, Debug, Deserialize)]
 struct Requirement {
     key: String,
     /// Absent in a topology term, where it means `In`.
@@ -50,8 +61,8 @@ impl LabelSelector {
     }
 }
 
-/// A term of a volume's node affinity or of a class's allowed topologies. An empty one matches nothing.
-#[derive(Debug, Default, Deserialize)]
+/// A term of a node selector or of a class's allowed topologies. An empty one matches nothing.
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Term {
     #[serde(alias = "matchLabelExpressions")]
@@ -60,7 +71,26 @@ pub(super) struct Term {
 }
 
 impl Term {
-    /// Field requirements are not evaluated, but a term that has only those is not empty.
+    pub fn selects(&self, node: &str, labels: &Labels) -> bool {
+        let fields = Labels::from([("metadata.name".into(), node.into())]);
+        self.matches(labels) && self.match_fields.iter().all(|requirement| requirement.matches(&fields))
+    }
+
+    pub fn mentions(&self, key: &str) -> bool {
+        self.match_expressions.iter().any(|requirement| requirement.key == key)
+    }
+
+    pub fn rename(&mut self, from: &str, to: &str) {
+        for requirement in self.match_expressions.iter_mut().filter(|requirement| requirement.key == from) {
+            requirement.key = to.into();
+        }
+    }
+
+    pub fn require(&mut self, key: &str, values: Vec<String>) {
+        self.match_expressions.push(Requirement { key: key.into(), operator: None, values });
+    }
+
+    /// As for volumes, where Kubernetes does not evaluate field requirements, but a term that has only those is not empty.
     pub fn matches(&self, labels: &Labels) -> bool {
         !(self.match_expressions.is_empty() && self.match_fields.is_empty())
             && self.match_expressions.iter().all(|requirement| requirement.matches(labels))
