@@ -78,7 +78,8 @@ start_api_server() {
     start etcd --data-dir /run/etcd --unsafe-no-fsync --listen-peer-urls http://127.0.0.1:2380 \
         --listen-client-urls http://127.0.0.1:2379 --advertise-client-urls http://127.0.0.1:2379
     # With WatchList on, this etcd fails every watch that names no version, and KWOK relies on those.
-    start kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$address" --feature-gates WatchList=false \
+    start kube-apiserver --etcd-servers http://127.0.0.1:2379 --advertise-address "$address" \
+        --feature-gates "WatchList=false${GATES:+,$GATES}" \
         --tls-cert-file server.crt --tls-private-key-file server.key --client-ca-file ca.crt --authorization-mode RBAC \
         --service-account-key-file accounts.key --service-account-signing-key-file accounts.key \
         --service-account-issuer https://kubernetes.default.svc --service-cluster-ip-range 10.96.0.0/16 \

@@ -26,6 +26,11 @@ impl Node {
 
     /// Nodes that run at the same time in one process need different names.
     pub fn start_as(name: &str) -> Self {
+        Self::start_with_gates(name, "")
+    }
+
+    /// With more of the API server's `--feature-gates`.
+    pub fn start_with_gates(name: &str, gates: &str) -> Self {
         let helm = install::helm().unwrap();
         let programs = install::kubernetes().unwrap();
         let system = std::env::var("PATH").unwrap();
@@ -44,7 +49,7 @@ impl Node {
         let log = fs::File::create(state.join("start.log")).unwrap();
         let mut complaints = fs::File::open(state.join("start.log")).unwrap();
         let mut command = Command::new(repo_path("e2e/node/run.sh"));
-        command.arg(&state).arg(programs).env_clear().envs(environment(&state, &path));
+        command.arg(&state).arg(programs).env_clear().envs(environment(&state, &path)).env("GATES", gates);
         // In a group of its own, it outlives Ctrl-C and cleans up.
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log);
         let mut node = Self { script: command.spawn().unwrap(), first_process: String::new(), state, path };

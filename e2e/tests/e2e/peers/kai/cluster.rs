@@ -39,8 +39,12 @@ impl Deref for Kai {
 impl Kai {
     /// Starts a node of this name, and installs a release such as `v0.17.0` on it.
     pub fn install(name: &str, release: &'static str, binder: Binder) -> Self {
+        Self::install_on(Node::start_as(name), release, binder)
+    }
+
+    pub fn install_on(node: Node, release: &'static str, binder: Binder) -> Self {
         let programs = PROGRAMS.map(|program| (program, peer(&format!("kai-{release}/{program}"))));
-        let kai = Self { node: Node::start_as(name), release };
+        let kai = Self { node, release };
         kwok::start(&kai);
         kai.run(&format!("kubectl taint node node-1 {REAL_NODE_TAINT}:NoSchedule"));
         for (program, path) in programs {
