@@ -32,7 +32,7 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, update]
-  # Optional, and the only rule that NVIDIA's chart lacks.
+  # Optional, and the only rule here that NVIDIA's chart lacks.
   - apiGroups: [""]
     resources: [events]
     verbs: [create, patch]

@@ -21,6 +21,12 @@ pub struct Config {
     pub gates: FeatureGates,
 }
 
+impl Config {
+    pub fn manages(&self, namespace: &str) -> bool {
+        self.managed_namespaces.iter().any(|managed| managed == namespace)
+    }
+}
+
 #[cfg(test)]
 impl Config {
     pub(crate) fn example() -> Self {

@@ -22,6 +22,12 @@ impl Domain {
         name.is_some_and(|name| template.is_at(self.head.key.namespace(), name))
     }
 
+    /// Whether one of its stored conditions gives this reason.
+    pub fn reports(&self, reason: &str) -> bool {
+        let status = self.object.field("status");
+        status["conditions"].as_array().into_iter().flatten().any(|condition| condition["reason"] == reason)
+    }
+
     /// No controller has seen it yet, so it has no children and no job.
     pub fn is_new(&self) -> bool {
         !self.head.held && self.readiness.is_none()

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::{Metadata, OfDomain, Partial};
 use crate::api::CliqueDaemon;
 use crate::config::FeatureGates;
-use crate::render::GATES_VARIABLE;
+use crate::render::{DAEMON, GATES_VARIABLE};
 
 /// A Node on which a job of the domain runs, or is about to.
 #[derive(PartialEq)]
@@ -34,6 +34,9 @@ impl OfDomain for Node {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DaemonPod {
     pub domain: Box<str>,
+    pub namespace: Box<str>,
+    /// False for a pod that is terminating, and for one that only carries the domain's label.
+    pub is_daemon: bool,
     /// The UID of its DaemonSet.
     pub owner: Option<Box<str>>,
     /// Seconds since the epoch.
@@ -70,6 +73,7 @@ impl Cached for DaemonPod {
         }
         #[derive(Deserialize)]
         struct Container {
+            name: String,
             env: Option<Vec<Variable>>,
         }
         #[derive(Deserialize)]
@@ -93,8 +97,12 @@ impl Cached for DaemonPod {
         let created = metadata.created();
         let mut variables = spec.containers.iter().flatten().flat_map(|container| container.env.iter().flatten());
         let gates = variables.find(|variable| variable.name == GATES_VARIABLE).and_then(|gates| gates.value.as_deref());
+        let runs_daemon = spec.containers.iter().flatten().any(|container| container.name == DAEMON)
+            || meta.controller.as_ref().is_some_and(|owner| &*owner.kind == "DaemonSet");
         Ok(metadata.labels.domain.map(|domain| Self {
             domain,
+            namespace: meta.key.namespace().into(),
+            is_daemon: runs_daemon && !meta.deleting,
             owner: meta.controller.as_ref().map(|controller| controller.uid.clone()),
             created,
             node: spec.node,

@@ -1,15 +1,20 @@
 //! Carries out what [`repair::decide`] says, and turns whatever goes wrong into a condition's reason.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use controller_core::{ApiError, Cache, Key, Object};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::repair::{self, Sent, Step, View};
-use super::{Pass, RECHECK, SOON, drift, edit};
-use crate::observed::{DaemonSet, Domain, Head, OfDomain, of_domain, trim};
+use super::{Pass, RECHECK, SOON, drift, edit, unmanaged};
+use crate::observed::{DaemonSet, Domain, Head, OfDomain, trim};
 use crate::render::{self, Rollout};
 use crate::status::{Reason, Verdict, verdict};
+
+/// How long Kubernetes may take to create a job's first daemon pod before that is reported.
+const FIRST_POD: Duration = Duration::from_secs(10);
 
 /// How a domain's children stand after the repairs.
 #[derive(Default)]
@@ -44,16 +49,20 @@ enum StepError {
 impl Pass<'_> {
     /// Makes the three children what they should be, as far as a running job allows. `None` if something changed
     /// under the decision, and another pass is due.
-    pub(super) async fn repair_children(&mut self, domain: &Domain, is_new: bool) -> Option<Outcome> {
+    pub(super) async fn repair_children(&mut self, domain: &Domain, view: &View, is_new: bool) -> Option<Outcome> {
         let cx = self.cx;
         let decide = |view: &View| repair::decide(&cx.config, domain, view, self.memory.sent.as_ref());
-        let view = cx.cached_view(&domain.head.uid);
-        let mut repairs = decide(&view);
+        let mut repairs = decide(view);
 
         let mut unconfirmed = None;
         let untouched = is_new && !view.busy && view.daemon_sets.is_empty() && view.templates.is_empty();
-        if !repairs.steps.is_empty() && !untouched {
+        // A new domain is often applied together with the account, whose watch may be behind.
+        if (!repairs.steps.is_empty() && !untouched) || (is_new && repairs.withheld) {
             match cx.live_view(&domain.head.uid).await {
+                Ok(view) if unmanaged::find(&cx.config, domain, &view).is_some_and(|found| !found.only_strays) => {
+                    self.recheck();
+                    return None;
+                }
                 Ok(view) => repairs = decide(&view),
                 Err(error) => unconfirmed = Some(StepError::Api(error)),
             }
@@ -61,8 +70,16 @@ impl Pass<'_> {
             self.recheck();
         }
 
-        let current =
-            repairs.kept.as_ref().map(|kept| verdict::of_daemon_set(&kept.head.key.to_string(), repairs.held.as_ref()));
+        let without_account = repairs.without_account.as_deref().map(verdict::without_account);
+        let without_pods = self.is_long_without_pods(domain, view);
+        let current = repairs.kept.as_ref().map(|kept| {
+            let path = kept.head.key.to_string();
+            let usual = verdict::of_daemon_set(&path, repairs.held.as_ref());
+            let obstacle =
+                without_account.clone().or_else(|| without_pods.then(|| verdict::without_pods(&kept.head.key)));
+            let cannot_start = obstacle.map(|message| Reason::DaemonsCannotStart.because(message));
+            cannot_start.filter(|verdict| verdict.reason < usual.reason).unwrap_or(usual)
+        });
         let mut outcome = Outcome { daemon_set: repairs.kept, missing: None, current };
         let mut steps = repairs.steps.iter();
         for step in steps.by_ref() {
@@ -87,10 +104,13 @@ impl Pass<'_> {
         for skipped in steps.filter(|step| matches!(step, Step::UpdateDaemonSet { .. })) {
             self.step_failed(skipped, &StepError::Skipped, &mut outcome);
         }
+        if let Some(message) = without_account.filter(|_| repairs.withheld) {
+            outcome.missing = Some(Reason::ServiceAccountMissing.because(message));
+        }
 
         match render::valid_channel(domain.spec.as_ref()) {
             Err(problem) => outcome.missing = Some(Reason::ChannelTemplateInvalid.because(problem)),
-            Ok(channel) if repairs.needs_channel => {
+            Ok(channel) if repairs.needs_channel && !repairs.withheld => {
                 let body =
                     render::channel_template(cx.claim_api, &domain.head.uid, domain.head.key.namespace(), channel);
                 let key = domain.head.key.sibling(&channel.resource_claim_template.name);
@@ -102,6 +122,24 @@ impl Pass<'_> {
         Some(outcome)
     }
 
+    /// Whether a job has waited for its first daemon pod for too long. Under a role that may not read ServiceAccounts,
+    /// this is the only sign that the daemons' is missing.
+    fn is_long_without_pods(&mut self, domain: &Domain, view: &View) -> bool {
+        if !view.busy || !view.pods.is_empty() || view.daemon_sets.is_empty() {
+            self.memory.without_pods_since = None;
+            return false;
+        }
+        let waited = self.memory.without_pods_since.get_or_insert_with(Instant::now).elapsed();
+        match FIRST_POD.checked_sub(waited) {
+            // A restart does not take back what was said before it.
+            Some(wait) if !domain.reports(Reason::DaemonsCannotStart.name()) => {
+                self.again_in(wait);
+                false
+            }
+            _ => true,
+        }
+    }
+
     async fn take_step(&mut self, domain: &Domain, step: &Step, outcome: &mut Outcome) -> Result<(), StepError> {
         let (cx, uid) = (self.cx, &domain.head.uid);
         match step {
@@ -111,9 +149,10 @@ impl Pass<'_> {
                     return Err(StepError::Taken);
                 }
             }
-            Step::CreateDaemonSet { claim_template, rollout } => {
-                let body = json!(render::daemon_set(&cx.config, uid, claim_template, *rollout));
-                match self.create(&cx.daemon_sets, &self.new_daemon_set_key(), &body).await? {
+            Step::CreateDaemonSet { namespace, claim_template, rollout } => {
+                let mut daemon_set = render::daemon_set(&cx.config, uid, claim_template, *rollout);
+                daemon_set.metadata.namespace = Some(namespace.clone());
+                match self.create(&cx.daemon_sets, &self.new_daemon_set_key(namespace), &json!(daemon_set)).await? {
                     Creation::Made(reply) => self.sent_daemon_set(&reply, *rollout, outcome),
                     Creation::Found(existing) => outcome.daemon_set = trim(&existing),
                     Creation::Taken => return Err(StepError::Taken),
@@ -139,8 +178,8 @@ impl Pass<'_> {
             Step::CreateDaemonTemplate { namespace, name } => {
                 ("create", TEMPLATE, Key::new(namespace, name), Some(Reason::CreateFailed))
             }
-            Step::CreateDaemonSet { .. } => {
-                ("create", "DaemonSet", self.new_daemon_set_key(), Some(Reason::CreateFailed))
+            Step::CreateDaemonSet { namespace, .. } => {
+                ("create", "DaemonSet", self.new_daemon_set_key(namespace), Some(Reason::CreateFailed))
             }
             Step::UpdateDaemonSet { daemon_set, .. } | Step::HoldDaemonSet(daemon_set) => {
                 ("update", "DaemonSet", daemon_set.head.key.clone(), Some(Reason::UpdatePending))
@@ -217,11 +256,13 @@ impl Pass<'_> {
     }
 
     async fn remove<T: OfDomain>(&self, cache: &Cache<T>, child: &Head) -> Result<(), ApiError> {
-        let why = if child.deleting { "it is being deleted, and can be replaced" } else { "the domain has another" };
+        let why = if child.deleting {
+            "it is being deleted, and can be replaced"
+        } else {
+            "the domain's daemons use another"
+        };
         self.cx.api.explain(cache.kind(), &child.key, || why.into());
-        if let Some(object) = edit::delete(&self.cx.api, cache, child).await? {
-            edit::release(&self.cx.api, cache, object).await?;
-        }
+        edit::remove(&self.cx.api, cache, child).await?;
         tracing::info!("removed {} {}: {why}", cache.kind(), child.key);
         Ok(())
     }
@@ -235,6 +276,10 @@ impl Pass<'_> {
         let (api, cache) = (&self.cx.api, &self.cx.daemon_sets);
         let object = edit::read(api, cache.kind(), &judged.head).await?;
         let object = object.filter(|object| object.meta.generation == judged.generation).ok_or(StepError::Changed)?;
+        // A job that starts after this check changes the DaemonSet's status, which makes the update a conflict.
+        if self.cx.is_busy(&self.uid).await? {
+            return Err(StepError::Changed);
+        }
         let Value::Object(mut spec) = object.field("spec") else { return Err(StepError::Changed) };
 
         let wanted = repair::wanted_pod_template(&self.cx.config, domain, claim_template);
@@ -257,19 +302,7 @@ impl Pass<'_> {
         outcome.current.get_or_insert_with(|| verdict::of_daemon_set(&reply.meta.key.to_string(), None));
     }
 
-    fn new_daemon_set_key(&self) -> Key {
-        Key::new(&self.cx.config.driver_namespace, &render::daemon_name(&self.uid))
-    }
-}
-
-impl super::Context {
-    pub(super) fn cached_view(&self, uid: &str) -> View {
-        let daemon_sets = of_domain(&self.daemon_sets, uid);
-        View {
-            pods: if daemon_sets.len() > 1 { of_domain(&self.pods, uid) } else { Vec::new() },
-            daemon_sets,
-            templates: of_domain(&self.templates, uid),
-            busy: !self.nodes.indexed(uid).is_empty(),
-        }
+    fn new_daemon_set_key(&self, namespace: &str) -> Key {
+        Key::new(namespace, &render::daemon_name(&self.uid))
     }
 }

@@ -11,10 +11,12 @@ use k8s_openapi::api::{apps, core};
 use parking_lot::Mutex;
 
 use super::Memory;
+use super::accounts::Accounts;
+use super::repair::View;
 use crate::NAME;
 use crate::api::{CLIQUE, DOMAIN, DOMAIN_LABEL};
 use crate::config::Config;
-use crate::observed::{Clique, DaemonPod, DaemonSet, Domain, Node, OfDomain, Template};
+use crate::observed::{Clique, DaemonPod, DaemonSet, Domain, Node, OfDomain, Template, of_domain};
 use crate::render::ClaimApi;
 
 const BACKOFF: Backoff = Backoff { base: Duration::from_millis(500), max: Duration::from_secs(30) };
@@ -33,7 +35,9 @@ pub struct Context {
     pub daemon_sets: Cache<DaemonSet>,
     pub templates: Cache<Template>,
     pub nodes: Cache<Node>,
-    pub pods: Cache<DaemonPod>,
+    /// Of all namespaces, since pods show where a domain's daemons really run.
+    pub(super) pods: Cache<DaemonPod>,
+    pub(super) accounts: Accounts,
     pub cliques: Cache<Clique>,
     pub memories: Mutex<HashMap<Arc<str>, Memory>>,
     /// The installed CRD is NVIDIA's, which has no conditions. The reply to each status write tells; until the first,
@@ -54,12 +58,18 @@ impl Context {
         // Even with our own gate off, a domain's daemons may have been started with it on.
         let cliques = if config.gates.cliques() { managed(CLIQUE) } else { managed(CLIQUE).optional() };
         let at_once = Duration::ZERO;
+        let domains = watch_domains(process, &queue);
+        let wake_all = {
+            let (domains, queue) = (domains.clone(), queue.clone());
+            move || domains.all().iter().for_each(|(_, domain)| schedule(&queue, &domain.head.uid, at_once))
+        };
         Ok(Self {
-            domains: watch_domains(process, &queue),
+            domains,
+            accounts: Accounts::start(process, &config.managed_namespaces, wake_all).await,
             daemon_sets: watch(process, managed(Kind::of::<apps::v1::DaemonSet>()), &queue, at_once),
             templates: watch(process, labelled(claim_api.template_kind()).metadata_only(), &queue, at_once),
             nodes: watch(process, labelled(Kind::of::<core::v1::Node>()).metadata_only(), &queue, GATHER),
-            pods: watch(process, managed(Kind::of::<core::v1::Pod>()), &queue, GATHER),
+            pods: watch(process, labelled(Kind::of::<core::v1::Pod>()), &queue, GATHER),
             cliques: watch(process, cliques, &queue, GATHER),
             events: Events::new(&api, NAME),
             memories: Mutex::default(),
@@ -69,6 +79,23 @@ impl Context {
             claim_api,
             queue,
         })
+    }
+
+    pub(super) fn cached_view(&self, uid: &str) -> View {
+        View {
+            daemon_sets: of_domain(&self.daemon_sets, uid),
+            templates: of_domain(&self.templates, uid),
+            pods: of_domain(&self.pods, uid),
+            busy: !self.nodes.indexed(uid).is_empty(),
+            without_account: self.accounts.cached_missing(),
+        }
+    }
+
+    /// The domain's pods in the managed namespaces.
+    pub fn cached_pods(&self, uid: &str) -> Vec<Arc<DaemonPod>> {
+        let mut pods = of_domain(&self.pods, uid);
+        pods.retain(|pod| self.config.manages(&pod.namespace));
+        pods
     }
 
     /// The UID of every domain, and every UID that orphans name.

@@ -28,6 +28,14 @@ pub async fn delete<T: Cached>(api: &Api, cache: &Cache<T>, child: &Head) -> Res
     Ok(left)
 }
 
+/// Deletes a child, unless that has begun, and lets it go.
+pub async fn remove<T: Cached>(api: &Api, cache: &Cache<T>, child: &Head) -> Result<(), ApiError> {
+    match delete(api, cache, child).await? {
+        Some(object) => release(api, cache, object).await,
+        None => Ok(()),
+    }
+}
+
 /// Takes our finalizer off a child that is being deleted.
 pub async fn release<T: Cached>(api: &Api, cache: &Cache<T>, child: Object) -> Result<(), ApiError> {
     let released = edit_metadata(api, cache.kind(), child, |metadata| {

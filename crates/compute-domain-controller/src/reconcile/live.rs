@@ -14,13 +14,21 @@ fn labelled(uid: &str) -> Selection {
 }
 
 impl Context {
-    /// Pods are read only if they matter to a repair: under a job, among several DaemonSets.
+    /// Pods are read only if they matter to a repair: under a job.
     pub(super) async fn live_view(&self, uid: &str) -> Result<View, ApiError> {
         let (daemon_sets, templates) = self.live_children(uid).await?;
+        let without_account = self.accounts.live_missing(&self.api).await?;
         // Last, so that "not busy" is as recent as it can be.
-        let busy = !self.api.list(self.nodes.kind(), &labelled(uid).metadata_only()).await?.is_empty();
-        let pods = if busy && daemon_sets.len() > 1 { self.live_pods(uid).await? } else { Vec::new() };
-        Ok(View { daemon_sets, templates, pods, busy })
+        let busy = self.is_busy(uid).await?;
+        let pods = match busy {
+            true => self.api.list_as(self.pods.kind(), &labelled(uid), |pod| trim(&pod)).await?,
+            false => Vec::new(),
+        };
+        Ok(View { daemon_sets, templates, pods, busy, without_account })
+    }
+
+    pub(super) async fn is_busy(&self, uid: &str) -> Result<bool, ApiError> {
+        Ok(!self.api.list(self.nodes.kind(), &labelled(uid).metadata_only()).await?.is_empty())
     }
 
     pub(super) async fn live_children(&self, uid: &str) -> Result<(Vec<Arc<DaemonSet>>, Vec<Arc<Template>>), ApiError> {

@@ -3,6 +3,7 @@
 //! A pass is for a UID rather than a name. That is what every child, pod, clique and Node is labelled with, and it
 //! makes an orphan just a UID without a domain.
 
+mod accounts;
 mod children;
 mod context;
 mod drift;
@@ -10,6 +11,7 @@ mod edit;
 mod live;
 mod repair;
 mod teardown;
+mod unmanaged;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,7 +19,9 @@ use std::time::Duration;
 pub use context::Context;
 use controller_core::{Next, Worker, finalizers};
 pub use repair::Held;
+use tokio::time::Instant;
 use tracing::Instrument;
+pub use unmanaged::Unmanaged;
 
 use crate::api::{DOMAIN, FINALIZER};
 use crate::observed::{Domain, of_domain, trim};
@@ -33,6 +37,8 @@ pub const SOON: Duration = Duration::from_millis(200);
 #[derive(Clone, Default)]
 pub struct Memory {
     sent: Option<repair::Sent>,
+    /// Since when a job has been waiting for the first daemon pod.
+    without_pods_since: Option<Instant>,
     pub reported: Reported,
 }
 
@@ -51,11 +57,7 @@ pub async fn reconcile(cx: Arc<Context>, uid: Arc<str>, worker: Worker) -> Next 
         None => pass.remove_orphans().await,
         Some(domain) => {
             let span = tracing::info_span!("domain", name = %domain.head.key);
-            if domain.head.deleting {
-                pass.tear_down(domain).instrument(span).await;
-            } else {
-                pass.maintain(domain).instrument(span).await;
-            }
+            pass.serve(domain).instrument(span).await;
             // The domain's deletion brings one more pass, which does not put this back.
             cx.memories.lock().insert(uid, pass.memory);
         }
@@ -64,7 +66,17 @@ pub async fn reconcile(cx: Arc<Context>, uid: Arc<str>, worker: Worker) -> Next 
 }
 
 impl Pass<'_> {
-    async fn maintain(&mut self, mut domain: Arc<Domain>) {
+    async fn serve(&mut self, domain: Arc<Domain>) {
+        let view = self.cx.cached_view(&self.uid);
+        self.release_deleted_strays(&domain, &view).await;
+        match unmanaged::find(&self.cx.config, &domain, &view) {
+            Some(unmanaged) if !unmanaged.only_strays => self.report_untouched(&domain, &unmanaged).await,
+            _ if domain.head.deleting => self.tear_down(domain).await,
+            _ => self.maintain(domain, view).await,
+        }
+    }
+
+    async fn maintain(&mut self, mut domain: Arc<Domain>, view: repair::View) {
         let is_new = domain.is_new();
         if !domain.head.held {
             match finalizers::add(&self.cx.api, DOMAIN, &domain.object, FINALIZER).await {
@@ -80,7 +92,7 @@ impl Pass<'_> {
                 }
             }
         }
-        if let Some(outcome) = self.repair_children(&domain, is_new).await {
+        if let Some(outcome) = self.repair_children(&domain, &view, is_new).await {
             self.report(&domain, outcome.daemon_set, outcome.missing, outcome.current).await;
         }
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::drift;
+use super::unmanaged::{self, Unmanaged};
 use crate::config::Config;
 use crate::observed::{DaemonPod, DaemonSet, Domain, Template};
 use crate::render::{self, Rollout, Target};
@@ -17,9 +18,22 @@ use crate::render::{self, Rollout, Target};
 pub struct View {
     pub daemon_sets: Vec<Arc<DaemonSet>>,
     pub templates: Vec<Arc<Template>>,
+    /// Of all namespaces, like the templates.
     pub pods: Vec<Arc<DaemonPod>>,
     /// Some Node carries the domain's label: a job runs there, or is about to.
     pub busy: bool,
+    /// The managed namespaces that are known to lack the daemons' ServiceAccount.
+    pub without_account: Vec<String>,
+}
+
+impl View {
+    pub fn daemons(&self) -> impl Iterator<Item = &Arc<DaemonPod>> {
+        self.pods.iter().filter(|pod| pod.is_daemon)
+    }
+
+    fn lacks_account(&self, namespace: &str) -> bool {
+        self.without_account.iter().any(|without| without == namespace)
+    }
 }
 
 /// What the server made of the last DaemonSet `spec` that we sent. Whatever still differs in that
@@ -38,6 +52,7 @@ pub enum Step {
         name: String,
     },
     CreateDaemonSet {
+        namespace: String,
         claim_template: String,
         rollout: Rollout,
     },
@@ -64,6 +79,7 @@ pub enum Held {
         foreign: Vec<String>,
     },
     Duplicates(Vec<String>),
+    Strays(Unmanaged),
     Update {
         name: String,
         fields: Vec<&'static str>,
@@ -78,21 +94,26 @@ pub struct Repairs {
     /// The DaemonSet that stays, if there is one already.
     pub kept: Option<Arc<DaemonSet>>,
     pub held: Option<Held>,
+    /// The DaemonSet's namespace, if it lacks the daemons' ServiceAccount.
+    pub without_account: Option<String>,
+    /// For that reason a child stays missing.
+    pub withheld: bool,
 }
 
 pub fn decide(config: &Config, domain: &Domain, view: &View, sent: Option<&Sent>) -> Repairs {
     let mut repairs = Repairs::default();
-    let remaining = thin_out_daemon_sets(view, &mut repairs);
+    let remaining = thin_out_daemon_sets(config, view, &mut repairs);
     let kept = remaining.first().copied();
 
-    let (leaving, staying): (Vec<_>, Vec<_>) = view.templates.iter().partition(|template| template.head.deleting);
+    let managed = view.templates.iter().filter(|template| !unmanaged::is_unmanaged(config, domain, template));
+    let (leaving, staying): (Vec<_>, Vec<_>) = managed.partition(|template| template.head.deleting);
     let lingering = leaving.iter().filter(|template| !template.head.foreign.is_empty());
     let templates: Vec<_> = staying.iter().chain(lingering).copied().collect();
     let held_by_us = leaving.into_iter().filter(|template| template.head.held);
     repairs.steps.extend(held_by_us.cloned().map(Step::RemoveTemplate));
 
     let (channel, others): (Vec<_>, Vec<_>) = templates.into_iter().partition(|template| domain.is_channel(template));
-    let namespace = kept.map_or(config.driver_namespace.as_str(), |daemon_set| daemon_set.head.key.namespace());
+    let namespace = kept.map_or_else(|| new_namespace(config, view), |daemon_set| daemon_set.head.key.namespace());
     let claim_template = match kept.and_then(|daemon_set| daemon_set.claim_template.as_deref()) {
         Some(name) => name.to_owned(),
         None => (others.iter())
@@ -120,8 +141,12 @@ pub fn decide(config: &Config, domain: &Domain, view: &View, sent: Option<&Sent>
         None => {
             // Pods that outlived their DaemonSet are adopted by the new one, which must not roll them.
             let rollout = if view.busy { Rollout::OnDelete } else { Rollout::Rolling };
-            repairs.steps.push(Step::CreateDaemonSet { claim_template: claim_template.clone(), rollout });
+            let (namespace, claim_template) = (namespace.into(), claim_template.clone());
+            repairs.steps.push(Step::CreateDaemonSet { namespace, claim_template, rollout });
         }
+    }
+    if let Some(strays) = unmanaged::find(config, domain, view) {
+        repairs.held = repairs.held.filter(|held| !matches!(held, Held::Update { .. })).or(Some(Held::Strays(strays)));
     }
 
     let referred_to = |template: &Template| {
@@ -139,20 +164,39 @@ pub fn decide(config: &Config, domain: &Domain, view: &View, sent: Option<&Sent>
         Some(template) => hold_template(template, Target::Workload, &mut repairs),
         None => repairs.needs_channel = true,
     }
+    if view.lacks_account(namespace) {
+        repairs.without_account = Some(namespace.into());
+        repairs.withheld = kept.is_none() || in_use.is_none();
+        repairs.steps.retain(|step| !matches!(step, Step::CreateDaemonTemplate { .. } | Step::CreateDaemonSet { .. }));
+    }
     repairs.kept = kept.cloned();
     repairs
 }
 
+/// Where a missing DaemonSet goes. Anywhere but beside the daemons of a running job, it would start them a second time.
+fn new_namespace<'a>(config: &'a Config, view: &'a View) -> &'a str {
+    let running = view.daemons().map(|pod| &*pod.namespace).filter(|namespace| view.busy && config.manages(namespace));
+    running.min().unwrap_or(&config.driver_namespace)
+}
+
 /// Removes the DaemonSets that can go, and returns the others, starting with the one to keep.
-fn thin_out_daemon_sets<'a>(view: &'a View, repairs: &mut Repairs) -> Vec<&'a Arc<DaemonSet>> {
+fn thin_out_daemon_sets<'a>(config: &Config, view: &'a View, repairs: &mut Repairs) -> Vec<&'a Arc<DaemonSet>> {
     let serves_job =
         |one: &DaemonSet| view.busy && view.pods.iter().any(|pod| pod.owner.as_deref() == Some(&one.head.uid));
+    let cannot_start = |one: &DaemonSet| view.lacks_account(one.head.key.namespace());
+    // What a wrong driver namespace left behind must not keep a job from getting a DaemonSet that works.
+    let is_stray = |one: &DaemonSet| {
+        one.head.key.namespace() != config.driver_namespace
+            && (one.head.deleting || (cannot_start(one) && !view.lacks_account(&config.driver_namespace)))
+    };
     let mut ranked: Vec<_> = view.daemon_sets.iter().collect();
-    ranked.sort_by_cached_key(|one| (!serves_job(one), one.head.deleting, one.head.created, one.head.key.clone()));
+    ranked.sort_by_cached_key(|one| {
+        (!serves_job(one), is_stray(one), one.head.deleting, cannot_start(one), one.head.created, one.head.key.clone())
+    });
 
     let mut remaining = Vec::new();
     for (place, one) in ranked.into_iter().enumerate() {
-        let stays = serves_job(one) || (place == 0 && (view.busy || !one.head.deleting));
+        let stays = serves_job(one) || (place == 0 && !is_stray(one) && (view.busy || !one.head.deleting));
         if !stays && (one.head.held || !one.head.deleting) {
             repairs.steps.push(Step::RemoveDaemonSet(one.clone()));
         }

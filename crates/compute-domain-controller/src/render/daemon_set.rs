@@ -13,6 +13,9 @@ use crate::config::Config;
 /// The name of the daemon's program, its container and its claim.
 pub const DAEMON: &str = "compute-domain-daemon";
 
+/// The daemons' ServiceAccount, which NVIDIA's chart creates.
+pub const DAEMON_ACCOUNT: &str = "compute-domain-daemon-service-account";
+
 /// The variable that hands the feature gates to the daemon.
 pub const GATES_VARIABLE: &str = "FEATURE_GATES";
 
@@ -51,7 +54,7 @@ fn pod(config: &Config, uid: &str, claim_template: &str) -> PodSpec {
         ..Default::default()
     };
     PodSpec {
-        service_account_name: Some("compute-domain-daemon-service-account".into()),
+        service_account_name: Some(DAEMON_ACCOUNT.into()),
         image_pull_secrets: (!secrets.is_empty()).then_some(secrets),
         node_selector: Some(domain_label(uid)),
         tolerations: Some(["NoSchedule", "NoExecute", "PreferNoSchedule"].map(tolerate).into()),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 pub use claim_template::{ClaimApi, Target, channel_template, daemon_template};
 use controller_core::text;
-pub use daemon_set::{DAEMON, GATES_VARIABLE, Rollout, daemon_set};
+pub use daemon_set::{DAEMON, DAEMON_ACCOUNT, GATES_VARIABLE, Rollout, daemon_set};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 use crate::api::{Channel, ComputeDomainSpec, DOMAIN_LABEL, FINALIZER};

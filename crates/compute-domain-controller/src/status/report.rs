@@ -14,7 +14,7 @@ use super::stale::Membership;
 use super::verdict::{self, DAEMON_SET_CURRENT, Reason, Verdict};
 use crate::api::{ComputeDomainStatus, DOMAIN, DomainNode};
 use crate::observed::{DaemonSet, Domain};
-use crate::reconcile::Pass;
+use crate::reconcile::{Pass, Unmanaged};
 
 /// A status can hold thousands of nodes, and every kubelet plugin and daemon watches it.
 const WRITE_INTERVAL: Duration = Duration::from_secs(1);
@@ -39,15 +39,7 @@ impl Pass<'_> {
         obstacle: Option<Verdict>,
         current: Option<Verdict>,
     ) {
-        let elapsed = self.memory.reported.written.map(|written| written.elapsed());
-        if let Some(wait) = elapsed.and_then(|elapsed| WRITE_INTERVAL.checked_sub(elapsed)) {
-            return self.again_in(wait);
-        }
-        let stored = match stored_status(domain) {
-            Ok(stored) => stored,
-            Err(error) => return drop(self.failed(&format!("Cannot read the domain's status: {error}"))),
-        };
-
+        let Some(stored) = self.status_to_replace(domain) else { return };
         let uses_cliques = daemon_set.map_or(self.cx.config.gates.cliques(), |daemon_set| daemon_set.uses_cliques);
         let mode = if uses_cliques { Mode::Cliques } else { Mode::Status };
         let Membership { nodes, pods } = self.membership(mode, &stored.nodes).await;
@@ -73,6 +65,28 @@ impl Pass<'_> {
         }
     }
 
+    /// Says why a domain is left alone. Its members cannot be seen from here, so they stay as they are.
+    pub(crate) async fn report_untouched(&mut self, domain: &Domain, unmanaged: &Unmanaged) {
+        let Some(stored) = self.status_to_replace(domain) else { return };
+        let current = verdict::of_unmanaged(unmanaged);
+        let reason = if domain.head.deleting { Reason::TeardownBlocked } else { Reason::Unobserved };
+        if let Err(TooLarge(error)) =
+            self.publish(domain, &stored, None, reason.because(&current.message), Some(current)).await
+        {
+            self.cx.events.write_failed(&Identity::new(DOMAIN, &domain.object.meta), &error).await;
+        }
+    }
+
+    /// The stored status, or `None` if a later pass must report.
+    fn status_to_replace(&mut self, domain: &Domain) -> Option<ComputeDomainStatus> {
+        let elapsed = self.memory.reported.written.map(|written| written.elapsed());
+        if let Some(wait) = elapsed.and_then(|elapsed| WRITE_INTERVAL.checked_sub(elapsed)) {
+            self.again_in(wait);
+            return None;
+        }
+        stored_status(domain).map_err(|error| self.failed(&format!("Cannot read the domain's status: {error}"))).ok()
+    }
+
     /// With `nodes` as `None`, the stored ones stay.
     async fn publish(
         &mut self,
@@ -88,9 +102,10 @@ impl Pass<'_> {
         let conditions = conditions(base, domain.object.meta.generation, &verdicts);
         let said = if remembered.is_empty() { &stored.conditions } else { remembered };
         let is_news = |verdict: &&Verdict| !said.iter().any(|condition| condition.reason == verdict.reason.name());
-        let news: Vec<_> = verdicts.into_iter().filter(is_news).collect();
+        let mut news: Vec<_> = verdicts.into_iter().filter(is_news).collect();
+        news.dedup_by_key(|verdict| &verdict.message);
 
-        let readiness = ready.reason.is_well().into();
+        let readiness = if ready.reason == Reason::Unobserved { stored.status } else { ready.reason.is_well().into() };
         let pruned = stored.conditions.is_empty() && cx.conditions_pruned.load(Ordering::Relaxed);
         if nodes.is_some() || domain.readiness != Some(readiness) || (!pruned && stored.conditions != conditions) {
             let mut nodes = nodes.unwrap_or(&stored.nodes).clone();
@@ -140,7 +155,10 @@ fn conditions(base: &[Condition], generation: i64, verdicts: &[&Verdict]) -> Vec
         conditions.remove(DAEMON_SET_CURRENT);
     }
     for Verdict { reason, message } in verdicts {
-        conditions.set(reason.condition(), reason.is_well(), reason.name(), message);
+        match reason {
+            Reason::Unobserved => conditions.set_unknown(reason.condition(), reason.name(), message),
+            _ => conditions.set(reason.condition(), reason.is_well(), reason.name(), message),
+        };
     }
     conditions.into_vec()
 }

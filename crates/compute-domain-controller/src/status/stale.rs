@@ -20,7 +20,7 @@ pub struct Membership {
 impl Pass<'_> {
     pub(super) async fn membership(&mut self, mode: Mode, existing: &[DomainNode]) -> Membership {
         let cliques = of_domain(&self.cx.cliques, &self.uid);
-        let cached = of_domain(&self.cx.pods, &self.uid);
+        let cached = self.cx.cached_pods(&self.uid);
         if let Some(error) = self.cx.cliques.refusal().filter(|error| mode == Mode::Cliques && !error.is_not_found()) {
             return self.as_stored(existing, cached, &format!("the cliques: {error}"));
         }

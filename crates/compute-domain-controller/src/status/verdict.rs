@@ -1,8 +1,11 @@
 //! The two conditions: their reasons, in order of precedence, and their messages.
 
+use controller_core::Key;
+
 use super::members::Hosts;
 use crate::api::{DomainNode, Readiness};
-use crate::reconcile::Held;
+use crate::reconcile::{Held, Unmanaged};
+use crate::render::DAEMON_ACCOUNT;
 
 /// How many names a message lists before it only counts.
 const LISTED: usize = 10;
@@ -13,8 +16,11 @@ pub const DAEMON_SET_CURRENT: &str = "DaemonSetCurrent";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reason {
     TeardownBlocked,
+    /// `Ready` is Unknown, for the reason `UnmanagedNamespace`.
+    Unobserved,
     ChannelTemplateInvalid,
     ChannelTemplateConflict,
+    ServiceAccountMissing,
     CreateFailed,
     StatusTooLarge,
     DaemonsNotReady,
@@ -23,6 +29,8 @@ pub enum Reason {
 
     DaemonSetTerminating,
     DuplicateDaemonSet,
+    UnmanagedNamespace,
+    DaemonsCannotStart,
     UpdatePending,
     Current,
 }
@@ -33,6 +41,9 @@ impl Reason {
             Self::TeardownBlocked => "TeardownBlocked",
             Self::ChannelTemplateInvalid => "ChannelTemplateInvalid",
             Self::ChannelTemplateConflict => "ChannelTemplateConflict",
+            Self::Unobserved | Self::UnmanagedNamespace => "UnmanagedNamespace",
+            Self::ServiceAccountMissing => "ServiceAccountMissing",
+            Self::DaemonsCannotStart => "DaemonsCannotStart",
             Self::CreateFailed => "CreateFailed",
             Self::StatusTooLarge => "StatusTooLarge",
             Self::DaemonsNotReady => "DaemonsNotReady",
@@ -107,11 +118,44 @@ pub fn of_daemon_set(path: &str, held: Option<&Held>) -> Verdict {
             names.len(),
             listed(names)
         )),
+        Some(Held::Strays(strays)) => of_unmanaged(strays),
         Some(Held::Update { name, fields }) => Reason::UpdatePending.because(format!(
             "DaemonSet {name} differs in {}; an update would restart the daemons, so it waits until no job uses the domain",
             fields.join(", ")
         )),
     }
+}
+
+/// `DaemonSetCurrent`, for a domain with children outside the managed namespaces.
+pub fn of_unmanaged(Unmanaged { namespaces, only_strays }: &Unmanaged) -> Verdict {
+    let names = listed(namespaces);
+    Reason::UnmanagedNamespace.because(if *only_strays {
+        format!(
+            "The domain has unused children in namespace {names}, which this controller was not given; to have them \
+             removed, add it to --additional-namespaces (chart value additionalNamespaces)"
+        )
+    } else {
+        format!(
+            "The domain has children in namespace {names}, which this controller was not given, so it is left \
+             untouched; set --namespace (chart value driverNamespace) to where the DRA driver runs, and add any other \
+             to --additional-namespaces (additionalNamespaces)"
+        )
+    })
+}
+
+pub fn without_account(namespace: &str) -> String {
+    format!(
+        "ServiceAccount {namespace}/{DAEMON_ACCOUNT} does not exist, so no daemon can start there; install the DRA \
+         driver in that namespace, or set --namespace (chart value driverNamespace) to where it runs"
+    )
+}
+
+pub fn without_pods(daemon_set: &Key) -> String {
+    format!(
+        "A job waits for its daemons, but DaemonSet {daemon_set} has no pod, and its Events say why; if ServiceAccount \
+         {}/{DAEMON_ACCOUNT} is missing, set --namespace (chart value driverNamespace) to where the DRA driver runs",
+        daemon_set.namespace()
+    )
 }
 
 pub fn listed(names: &[impl AsRef<str>]) -> String {

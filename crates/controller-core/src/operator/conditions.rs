@@ -42,9 +42,18 @@ impl Conditions {
     }
 
     pub fn set(&mut self, type_: &str, holds: bool, reason: &str, message: &str) -> Change {
+        self.put(type_, if holds { "True" } else { "False" }, reason, message)
+    }
+
+    /// For a state that the controller cannot observe.
+    pub fn set_unknown(&mut self, type_: &str, reason: &str, message: &str) -> Change {
+        self.put(type_, "Unknown", reason, message)
+    }
+
+    fn put(&mut self, type_: &str, status: &str, reason: &str, message: &str) -> Change {
         let mut new = Condition {
             type_: type_.to_owned(),
-            status: if holds { "True" } else { "False" }.to_owned(),
+            status: status.to_owned(),
             reason: reason.to_owned(),
             message: truncate(message, MESSAGE_LIMIT).into_owned(),
             observed_generation: Some(self.generation),

@@ -15,7 +15,7 @@
 - apiGroups: [resource.k8s.io]
   resources: [resourceclaimtemplates]
   verbs: [get, list, watch, create, update, delete]
-# Daemon pods decide readiness.
+# Daemon pods decide readiness, and show when daemons run in a namespace that we were not given.
 - apiGroups: [""]
   resources: [pods]
   verbs: [get, list, watch]
@@ -34,6 +34,11 @@
 - apiGroups: [resource.nvidia.com]
   resources: [computedomaincliques]
   verbs: [get, list, watch, update]
+# Nothing is created in a namespace that lacks the daemons' account.
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  resourceNames: [compute-domain-daemon-service-account]
+  verbs: [list, watch]
 {{- end }}
 
 {{- include "gpu-controllers.grant" (dict "root" . "rules" (include "compute-domain-controller.rules" .)) }}

@@ -27,7 +27,11 @@ fn no_chart_grants_more_than_the_role_in_the_tests() {
         let granted = rights(&render(chart, "metrics.enabled=true"), chart);
         let tested = rights(&read_yaml(format!("e2e/roles/{chart}.yaml")), chart);
         let more: Vec<_> = granted.difference(&tested).collect();
-        let allowed: &[&str] = if chart == "binder" { &["update persistentvolumes."] } else { &[] };
+        let allowed: &[&str] = match chart {
+            "binder" => &["update persistentvolumes."],
+            "compute-domain-controller" => &["list serviceaccounts.", "watch serviceaccounts."],
+            _ => &[],
+        };
         assert_eq!(more, allowed, "{chart}");
         if OPERATORS.contains(&chart) {
             assert_eq!(granted, tested, "{chart}");

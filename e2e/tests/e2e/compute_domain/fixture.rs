@@ -9,6 +9,7 @@ pub const KEY: &str = "resource.nvidia.com/computeDomain";
 pub const TARGET: &str = "resource.nvidia.com/computeDomainTarget";
 pub const CLIQUE_ID: &str = "resource.nvidia.com/computeDomain.cliqueID";
 pub const DRIVER: &str = "nvidia-dra-driver-gpu";
+pub const WRONG: &str = "not-the-drivers";
 pub const TEAM: &str = "team";
 pub const TEMPLATE: &str = "ResourceClaimTemplate";
 pub const CLIQUE: &str = "ComputeDomainClique";
@@ -27,6 +28,28 @@ pub async fn start_with(configure: impl FnOnce(Launch) -> Launch) -> (Cluster, C
 pub async fn add_daemon_account(cluster: &Cluster, namespace: &str) {
     let metadata = json!({"namespace": namespace, "name": "compute-domain-daemon-service-account"});
     cluster.apply(&json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})).await;
+}
+
+/// Gives the driver namespace's Roles and bindings to another namespace too.
+pub fn also_in(launch: Launch, namespace: &str) -> Launch {
+    launch.edit_role(|objects| {
+        let mut copies: Vec<_> = objects.iter().filter(|object| is_namespaced_right(object)).cloned().collect();
+        copies.iter_mut().for_each(|copy| copy["metadata"]["namespace"] = json!(namespace));
+        objects.extend(copies);
+    })
+}
+
+/// An install whose driver namespace is [`WRONG`]. Its rights to DaemonSets are there too.
+pub fn misplaced(cluster: &Cluster) -> Launch {
+    cluster.controller(NAME).env("NAMESPACE", WRONG).edit_role(|objects| {
+        for object in objects.iter_mut().filter(|object| is_namespaced_right(object)) {
+            object["metadata"]["namespace"] = json!(WRONG);
+        }
+    })
+}
+
+fn is_namespaced_right(object: &Value) -> bool {
+    object["kind"] == "Role" || object["kind"] == "RoleBinding"
 }
 
 pub fn manifest(name: &str, channel: &str, nodes: usize) -> Value {

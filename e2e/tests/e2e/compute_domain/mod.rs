@@ -3,8 +3,9 @@
 
 mod channel;
 mod children;
-mod fixture;
+pub mod fixture;
 mod members;
+mod namespaces;
 mod orphans;
 mod plan;
 mod process;

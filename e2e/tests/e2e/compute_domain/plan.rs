@@ -37,6 +37,8 @@ async fn plan_follows_teardowns_replacements_and_orphans_to_their_end() {
     assert_eq!(planned, wanted);
     let stopped: Vec<_> = changes().flat_map(|step| items(&step["disruption"]["pods"])).collect();
     assert_eq!(stopped, [&json!(name_of(&pod))]);
+    let deletions = "6 other objects would be deleted (ComputeDomain: 1, DaemonSet: 2, ResourceClaimTemplate: 3).";
+    assert!(text(&plan["summary"]).ends_with(&format!("1 pod would restart or be deleted; {deletions}")), "{plan:#}");
 
     controller.start().await;
     leaving.wait_gone().await;
@@ -45,4 +47,14 @@ async fn plan_follows_teardowns_replacements_and_orphans_to_their_end() {
     cluster.wait_for("DaemonSet", DRIVER, &staying.daemons, "replaced", is_new).await;
     let planner = cluster.controller(NAME).arg("plan").spawn().await;
     assert_eq!(planner.wait_exit().await.code(), Some(0), "{}", planner.log());
+}
+
+#[tokio::test]
+async fn a_plan_that_deletes_no_pod_still_ends_with_what_it_deletes() {
+    let cluster = e2e::Cluster::lease().await;
+    add_daemon_template(&cluster, "gone", DRIVER, "orphan").await;
+    let planner = cluster.controller(NAME).arg("plan").spawn().await;
+    assert_eq!(planner.wait_exit().await.code(), Some(1), "{}", planner.log());
+    let last = "Plan: 1 to delete. No pod would restart; 1 other object would be deleted (ResourceClaimTemplate: 1).";
+    assert_eq!(planner.log().lines().last(), Some(last));
 }

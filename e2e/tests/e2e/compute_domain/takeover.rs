@@ -6,14 +6,6 @@ use super::fixture::*;
 
 const EARLIER: &str = "earlier-install";
 
-/// Gives the driver namespace's Role and binding to the earlier install's namespace too.
-fn also_in_earlier_namespace(objects: &mut Vec<Value>) {
-    let mut copies: Vec<_> =
-        objects.iter().filter(|o| o["kind"] == "Role" || o["kind"] == "RoleBinding").cloned().collect();
-    copies.iter_mut().for_each(|copy| copy["metadata"]["namespace"] = json!(EARLIER));
-    objects.extend(copies);
-}
-
 /// A domain with the generated names and the daemons of an old release.
 async fn old_domain(cluster: &Cluster, namespace: &str) -> Domain {
     let mut manifest = manifest("old", "old", 1);
@@ -30,6 +22,7 @@ async fn old_domain(cluster: &Cluster, namespace: &str) -> Domain {
 #[tokio::test]
 async fn children_with_generated_names_are_adopted_and_updated_only_after_the_job() {
     let cluster = Cluster::lease().await;
+    add_daemon_account(&cluster, DRIVER).await;
     let domain = old_domain(&cluster, DRIVER).await;
     let pod = domain.join("node-1", None).await;
     let entries = [entry(&pod, "a", 0, "Ready")];
@@ -63,7 +56,7 @@ async fn domains_in_the_driver_namespace_and_an_additional_one_are_seen_in_one_v
     let old = old_domain(&cluster, EARLIER).await;
     let before = cluster.get("DaemonSet", EARLIER, "old-b9q4z").await;
     let launch = cluster.controller(NAME).env("ADDITIONAL_NAMESPACES", format!("{EARLIER},{DRIVER},{EARLIER}"));
-    let mut controller = launch.edit_role(also_in_earlier_namespace).start().await;
+    let mut controller = also_in(launch, EARLIER).start().await;
     old.wait_current("Current").await;
     let updated = |set: &Value| uid_of(set) == uid_of(&before) && set["status"]["observedGeneration"] == 2;
     cluster.wait_for("DaemonSet", EARLIER, "old-b9q4z", "updated where it is", updated).await;

@@ -11,6 +11,7 @@ mod odd_specs;
 mod points;
 mod run;
 mod stale_views;
+mod wrong_namespace;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;

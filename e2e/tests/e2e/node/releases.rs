@@ -42,6 +42,8 @@ fn options(chart: &str) -> &'static str {
 /// From an archive outside the checkout. The examples stay behind.
 pub fn install_each_alone(node: &Node) {
     examples::stand_in_for_images(node);
+    // The DRA driver's chart would bring it.
+    node.run(&format!("kubectl create serviceaccount compute-domain-daemon-service-account --namespace {NAMESPACE}"));
     for chart in CHARTS {
         node.run_with(&["helm", "package", repo_path(format!("deploy/charts/{chart}")).to_str().unwrap()], "");
         let archive = format!("{chart}-{}.tgz", env!("CARGO_PKG_VERSION"));

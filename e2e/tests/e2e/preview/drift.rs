@@ -76,15 +76,15 @@ async fn nim_deployment_operator_does_what_it_planned() {
 async fn compute_domain_controller_does_what_it_planned_and_spares_a_running_job() {
     let cluster = Cluster::lease().await;
     let _pods = run_pods(&cluster);
+    let driver = "nvidia-dra-driver-gpu";
+    let account = json!({"namespace": driver, "name": "compute-domain-daemon-service-account"});
+    cluster.apply(&json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": account})).await;
     let domains = DOMAINS.apply_examples(&cluster).await;
     plan_then_run(&DOMAINS, &cluster).await.step("create", "ResourceClaimTemplate", "training-channel");
 
     let [idle, busy] = [0, 1].map(|index| format!("computedomain-daemon-{}", uid_of(&domains[index])));
-    let driver = "nvidia-dra-driver-gpu";
     let repair = set_image(&cluster, "DaemonSet", driver, &idle).await;
     set_image(&cluster, "DaemonSet", driver, &busy).await;
-    let account = json!({"namespace": driver, "name": "compute-domain-daemon-service-account"});
-    cluster.apply(&json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": account})).await;
     cluster.add_node("job-node").await;
     let label = json!({"metadata": {"labels": {"resource.nvidia.com/computeDomain": uid_of(&domains[1])}}});
     cluster.patch("Node", "", "job-node", &label).await;

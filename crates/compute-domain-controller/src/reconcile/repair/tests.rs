@@ -7,8 +7,8 @@ fn view(daemon_sets: &[Value], templates: &[Value], busy: bool) -> View {
     View {
         daemon_sets: daemon_sets.iter().map(observe).collect(),
         templates: templates.iter().map(observe).collect(),
-        pods: Vec::new(),
         busy,
+        ..View::default()
     }
 }
 
@@ -25,7 +25,7 @@ fn decided(view: &View, sent: Option<&Sent>) -> (Vec<String>, Option<Held>) {
     let repairs = decide(&Config::example(), &domain(), view, sent);
     let steps = repairs.steps.iter().map(|step| match step {
         Step::CreateDaemonTemplate { namespace, name } => format!("create {namespace}/{name}"),
-        Step::CreateDaemonSet { claim_template, rollout } => format!("create {rollout:?} with {claim_template}"),
+        Step::CreateDaemonSet { claim_template, rollout, .. } => format!("create {rollout:?} with {claim_template}"),
         Step::UpdateDaemonSet { daemon_set, claim_template } => {
             format!("update {} with {claim_template}", daemon_set.head.key)
         }
@@ -151,4 +151,28 @@ fn a_stripped_finalizer_or_target_label_is_put_back() {
         steps(&view(&[daemon_set], &templates, true)),
         ["hold driver/daemons", "hold driver/x", "hold team/channel"]
     );
+}
+
+#[test]
+fn nothing_is_created_where_the_account_is_known_to_be_missing() {
+    let view = View { without_account: vec!["driver".into()], ..View::default() };
+    let repairs = decide(&Config::example(), &domain(), &view, None);
+    assert!(repairs.steps.is_empty() && repairs.withheld);
+}
+
+#[test]
+fn a_daemon_set_that_cannot_start_pods_gives_way_to_one_that_can_unless_it_has_some() {
+    let templates = [template("earlier", "daemons", "Daemon"), template("team", "channel", "Workload")];
+    let mut view = view(&[daemon_set("earlier", "x", 0)], &templates, true);
+    view.without_account = vec!["earlier".into()];
+    let (template, daemon_set) = (format!("create driver/{NEW}"), format!("create OnDelete with {NEW}"));
+    assert_eq!(steps(&view), ["remove earlier/x", &template, &daemon_set, "remove earlier/daemons"]);
+    view.pods = vec![owned_pod("x")];
+    assert_eq!(steps(&view), [""; 0]);
+}
+
+#[test]
+fn a_daemon_template_in_an_unmanaged_namespace_is_never_spare() {
+    let templates = [both().as_slice(), &[template("other", "daemons", "Daemon")]].concat();
+    assert_eq!(steps(&view(&[daemon_set("driver", "x", 0)], &templates, true)), [""; 0]);
 }

@@ -94,7 +94,6 @@ impl DryRun {
         }
         let id = (kind, key.clone());
         let staged = self.staged.lock().get(&id).cloned();
-        let is_first_write = staged.is_none();
         let before = match staged {
             Some(staged) => staged,
             None => api.get(kind, &key).await?.map(|live| live.value()),
@@ -130,8 +129,8 @@ impl DryRun {
         let reason = self.reasons.lock().remove(&id);
         let answer = reply(after.as_ref().unwrap_or(&json!({})))?;
         // Taking the last finalizer off an object that is being deleted is what deletes it, and its pods.
-        let gone = verb == Verb::Update && answer.meta.gone;
-        if is_first_write || !gone {
+        let gone = matches!(verb, Verb::Update | Verb::Patch(_)) && answer.meta.gone;
+        if !gone || !self.steps.lock().iter().any(|step| step.deletes(kind, &key)) {
             let verb = if gone { Verb::Delete } else { verb };
             let mut step = Step::of(api, verb, kind, &key, (before.as_ref(), after.as_ref()), reason).await;
             if let Some(annotation) = self.bookkeeping.get() {

@@ -1,7 +1,7 @@
 //! Printing a plan.
 
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fmt::Write as _,
     io::{self, IsTerminal, Write as _},
     process::ExitCode,
@@ -110,11 +110,32 @@ fn summary(steps: &[&Step]) -> String {
         .filter(|(action, _)| count(*action) > 0)
         .map(|(action, word)| format!("{} {word}", count(*action)))
         .collect();
+    let deletions = deletions(steps);
     let pods = match disruptions(steps).map(|(_, disruption)| disruption.pods.as_ref().map(Vec::len)).sum() {
+        Some(0) if deletions.is_some() => "No pod would restart".to_owned(),
         Some(0) => "No pod would restart or be deleted".to_owned(),
         Some(1) => "1 pod would restart or be deleted".to_owned(),
         Some(count) => format!("Up to {count} pods would restart or be deleted"),
         None => "Pods would restart or be deleted".to_owned(),
     };
-    format!("Plan: {}. {pods}.", if parts.is_empty() { "nothing to do".to_owned() } else { parts.join(", ") })
+    let actions = if parts.is_empty() { "nothing to do".to_owned() } else { parts.join(", ") };
+    match deletions {
+        Some(deletions) => format!("Plan: {actions}. {pods}; {deletions}."),
+        None => format!("Plan: {actions}. {pods}."),
+    }
+}
+
+/// Deleting an object that is no pod can harm a job too, so the last line must not sound like an all-clear.
+fn deletions(steps: &[&Step]) -> Option<String> {
+    let mut by_kind = BTreeMap::<_, BTreeSet<_>>::new();
+    for step in steps.iter().filter(|step| step.action == Action::Delete && step.kind != "Pod") {
+        by_kind.entry(step.kind).or_default().insert(subject(step));
+    }
+    let objects = match by_kind.values().map(BTreeSet::len).sum::<usize>() {
+        0 => return None,
+        1 => "1 other object".to_owned(),
+        count => format!("{count} other objects"),
+    };
+    let kinds: Vec<_> = by_kind.iter().map(|(kind, names)| format!("{kind}: {}", names.len())).collect();
+    Some(format!("{objects} would be deleted ({})", kinds.join(", ")))
 }

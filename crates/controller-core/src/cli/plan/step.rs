@@ -66,6 +66,11 @@ impl Step {
         Self { action: Action::Attempt, reason: Some(what), ..Self::nothing(kind, key) }
     }
 
+    pub(super) fn deletes(&self, kind: Kind, key: &Key) -> bool {
+        self.action == Action::Delete
+            && (self.kind, self.namespace.as_str(), self.name.as_str()) == (kind.name, key.namespace(), key.name())
+    }
+
     pub(super) fn leave_out(&mut self, annotation: &str) {
         let path = format!("metadata.annotations[{annotation:?}]");
         self.changes.retain(|change| {

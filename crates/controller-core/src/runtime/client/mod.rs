@@ -122,6 +122,12 @@ impl Api {
         Some(path.iter().try_fold(schema, |schema, name| schema["properties"].get(name)).is_some())
     }
 
+    /// Whether our role lacks the right to this list. It is for a right that the controller can do without, so under
+    /// `plan` a refusal is no error.
+    pub async fn forbids_listing(&self, kind: Kind, selection: &Selection) -> bool {
+        self.page(kind, selection, None, &[("limit", "1")]).await.is_err_and(|error| error.is_forbidden())
+    }
+
     /// Whether the server serves this kind in this version.
     pub async fn serves(&self, kind: Kind) -> Result<bool, ApiError> {
         match self.transport.fetch(Call::get(path::group_version(kind.api_version))).await {
