@@ -11,7 +11,7 @@ fn help(program: &Path) -> String {
 }
 
 fn flags(help: &str) -> Vec<&str> {
-    help.lines().filter_map(|line| line.split_whitespace().next()).filter(|word| word.starts_with("--")).collect()
+    help.lines().filter_map(|line| line.trim().split([' ', '[']).next()).filter(|word| word.starts_with("--")).collect()
 }
 
 #[test]
