@@ -169,12 +169,12 @@ pub fn request(pod: &Value, groups: &[&str]) -> Value {
     json!({
         "apiVersion": "scheduling.run.ai/v1alpha2",
         "kind": "BindRequest",
-        "metadata": {"namespace": TEAM, "name": name, "ownerReferences": [owner]},
+        "metadata": {"namespace": TEAM, "name": name, "labels": {"selected-node": NODE}, "ownerReferences": [owner]},
         "spec": {
             "podName": name,
             "selectedNode": NODE,
             "receivedResourceType": if groups.is_empty() { "Regular" } else { "Fraction" },
-            "receivedGPU": {"count": 1, "portion": if groups.is_empty() { "1.00" } else { "0.50" }},
+            "receivedGPU": {"count": groups.len().max(1), "portion": if groups.is_empty() { "1.00" } else { "0.50" }},
             "selectedGPUGroups": groups,
         },
     })

@@ -1,5 +1,6 @@
 //! The binder, under the role that KAI Scheduler gives it. The tests play the scheduler and the kubelet.
 
+pub mod admission;
 mod agent;
 mod binding;
 mod cancellation;

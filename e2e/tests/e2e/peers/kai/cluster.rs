@@ -57,11 +57,15 @@ impl Kai {
 
         kai.upgrade("");
         kai.use_binder(binder);
-        for app in ["admission", "pod-grouper", "podgroup-controller", "queue-controller", "kai-scheduler-default"] {
-            kai.ready_pods(NAMESPACE, &format!("app={app}"), 1);
-        }
-        kai.wait_for_webhooks();
+        kai.wait_until_up();
         kai
+    }
+
+    pub fn wait_until_up(&self) {
+        for app in ["admission", "pod-grouper", "podgroup-controller", "queue-controller", "kai-scheduler-default"] {
+            self.ready_pods(NAMESPACE, &format!("app={app}"), 1);
+        }
+        self.wait_for_webhooks();
     }
 
     /// Installs or upgrades KAI's chart, with more options for Helm. That also puts KAI's own binder image back.

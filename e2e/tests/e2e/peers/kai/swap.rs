@@ -68,15 +68,19 @@ fn there_and_back(release: &'static str) {
 fn stream(team: &Team, stop: mpsc::Receiver<()>) -> usize {
     let mut submitted = 0;
     while stop.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
-        let room = (AT_ONCE + successes(&team.list("jobs")) - submitted).min(2);
-        for number in submitted..submitted + room {
-            let name = format!("job-{number}");
-            let pod = if number % 4 == 0 { whole(&name) } else { fraction(&name, ["0.25", "0.5", "0.7"][number % 3]) };
-            team.submit(&[job(merged(pod, json!({"metadata": {"annotations": {"example.com/runs-for": "3s"}}})), 1)]);
+        let room = (AT_ONCE + successes(&team.list("jobs")) - submitted).min(4);
+        if room > 0 {
+            team.submit(&(submitted..submitted + room).map(short_job).collect::<Vec<_>>());
+            submitted += room;
         }
-        submitted += room;
     }
     submitted
+}
+
+fn short_job(number: usize) -> Value {
+    let name = format!("job-{number}");
+    let pod = if number.is_multiple_of(4) { whole(&name) } else { fraction(&name, ["0.25", "0.5", "0.7"][number % 3]) };
+    job(merged(pod, json!({"metadata": {"annotations": {"example.com/runs-for": "3s"}}})), 1)
 }
 
 fn successes(jobs: &[Value]) -> usize {

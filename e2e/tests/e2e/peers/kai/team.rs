@@ -8,6 +8,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::RELEASE;
 use super::cluster::{Binder, Kai, REAL_NODE_TAINT, RESERVATIONS};
+use crate::binder::admission::variables;
 use crate::binder::fixture::{DEVICE, GROUP_LABEL, merged};
 use crate::node::machine::patiently;
 use crate::peers::kwok;
@@ -75,27 +76,9 @@ impl Team {
         self.run(&format!("kubectl delete {kind} {names} -n {}", self.namespace));
     }
 
-    /// The variables that a kubelet would take from ConfigMaps for the first container. KWOK looks at none.
+    /// KWOK starts a pod without looking at its ConfigMaps.
     pub fn variables(&self, pod: &Value) -> BTreeMap<String, String> {
-        let maps = self.list("configmaps");
-        let data = |reference: &Value| {
-            let found = maps.iter().find(|map| reference["name"] == name_of(map));
-            found.unwrap_or_else(|| panic!("{} lacks the ConfigMap {reference}", name_of(pod)))["data"].clone()
-        };
-        let container = &pod["spec"]["containers"][0];
-        let mut variables = BTreeMap::new();
-        for source in items(&container["envFrom"]) {
-            let entries = data(&source["configMapRef"]).as_object().cloned().unwrap_or_default();
-            variables.extend(entries.into_iter().map(|(key, value)| (key, text(&value).to_owned())));
-        }
-        for variable in items(&container["env"]) {
-            let reference = &variable["valueFrom"]["configMapKeyRef"];
-            match data(reference)[text(&reference["key"])].as_str() {
-                Some(value) => drop(variables.insert(text(&variable["name"]).to_owned(), value.to_owned())),
-                None => assert_eq!(reference["optional"], true, "{} cannot start without {reference}", name_of(pod)),
-            }
-        }
-        variables
+        variables(pod, &self.list("configmaps"))
     }
 
     pub fn devices(&self, pod: &Value) -> BTreeSet<String> {
