@@ -9,7 +9,6 @@ mod compat;
 pub mod operator;
 pub mod runtime;
 
-use self::runtime::metrics;
 pub use self::{
     cli::{crd, manifests, plan},
     operator::{Failure, Recovery, conditions, finalizers, sync},

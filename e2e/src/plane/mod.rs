@@ -4,6 +4,7 @@ mod baseline;
 pub(crate) mod crds;
 mod credentials;
 mod markers;
+mod restore;
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -17,7 +18,7 @@ use crate::transport::Transport;
 use crate::wait::Patience;
 
 /// There is no node lifecycle controller: without kubelets it would taint every node and evict its pods.
-const CONTROLLERS: [&str; 12] = [
+const CONTROLLERS: [&str; 13] = [
     "clusterrole-aggregation-controller",
     "daemonset-controller",
     "deployment-controller",
@@ -30,6 +31,7 @@ const CONTROLLERS: [&str; 12] = [
     "resourceclaim-controller",
     "resourcequota-controller",
     "serviceaccount-controller",
+    "taint-eviction-controller",
 ];
 
 pub(crate) struct Plane {

@@ -70,6 +70,7 @@ struct OpenWatch {
 #[derive(Clone, Copy)]
 enum Order {
     Expire,
+    EndAt(u64),
     Break,
     Hang,
 }
@@ -160,6 +161,11 @@ impl Proxy {
     /// Ends the open watches with 410 Gone, which forces a new list. Events held back are lost.
     pub async fn expire_watches(&self, resource: &str) {
         self.order_when_open(resource, Order::Expire).await;
+    }
+
+    /// Ends the open watches as their time-out does, with a bookmark at this version.
+    pub async fn end_watches_at(&self, resource: &str, version: u64) {
+        self.order_when_open(resource, Order::EndAt(version)).await;
     }
 
     /// Closes the connections of the open watches.

@@ -194,6 +194,11 @@ impl Relay {
                     self.upstream = None;
                     return Some(Ok(format!("{}\n", json!({"type": "ERROR", "object": failure(410)})).into()));
                 }
+                Some(Order::EndAt(version)) => {
+                    self.upstream = None;
+                    let bookmark = json!({"metadata": {"resourceVersion": version.to_string()}});
+                    return Some(Ok(format!("{}\n", json!({"type": "BOOKMARK", "object": bookmark})).into()));
+                }
                 None if !self.shared.holds_events(&self.watch.request) => {}
                 None | Some(Order::Hang) => {
                     changed.changed().await.ok()?;

@@ -59,6 +59,8 @@ impl Context {
         let cliques = if config.gates.cliques() { managed(CLIQUE) } else { managed(CLIQUE).optional() };
         let at_once = Duration::ZERO;
         let domains = watch_domains(process, &queue);
+        let by_uid = domains.clone();
+        queue.find_namespaces_with(move |uid| by_uid.indexed(uid).iter().map(|(key, _)| key.namespace()).collect());
         let wake_all = {
             let (domains, queue) = (domains.clone(), queue.clone());
             move || domains.all().iter().for_each(|(_, domain)| schedule(&queue, &domain.head.uid, at_once))

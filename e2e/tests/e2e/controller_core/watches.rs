@@ -29,17 +29,38 @@ async fn what_changed_or_went_while_a_watch_was_expired_is_noticed() {
 }
 
 #[tokio::test]
-async fn a_broken_watch_goes_on_where_it_was() {
+async fn nothing_is_written_after_a_lost_connection_until_the_caches_are_filled_again() {
     let (cluster, operator) = started().await;
     sync(&cluster, &[config_map("a")]).await;
     operator.clear_requests();
     let outage = operator.proxy().cut_off();
     cluster.delete("ConfigMap", NS, "w").await;
     outage.wait_for_hits(1).await;
+    let last_list = operator.proxy().fail(Match::new("list", "widgets"), 500);
     outage.lift();
+    operator.wait_for_log("listed configmaps again").await;
+    operator.settle().await;
+    operator.assert_no_writes("on a cache from before the outage");
 
+    last_list.lift();
     cluster.wait_exists("ConfigMap", NS, "w").await;
-    assert_eq!(operator.proxy().matching(&Match::new("list", "*")).len(), 0);
+}
+
+#[tokio::test]
+async fn a_revision_that_has_gone_back_is_noticed_without_a_lost_connection() {
+    let (cluster, operator) = started().await;
+    sync(&cluster, &[config_map("a")]).await;
+    operator.clear_requests();
+    let now = cluster.get("Widget", NS, "w").await["metadata"]["resourceVersion"].as_str().unwrap().parse().unwrap();
+    operator.proxy().end_watches_at("widgets", now).await;
+    let checks = Match::new("list", "widgets").when(|request| request.query.ends_with("limit=1"));
+    operator.proxy().wait_for(checks, 1).await;
+    operator.settle().await;
+    assert_eq!(operator.proxy().matching(&Match::new("list", "*")).len(), 1, "an ended watch goes on where it was");
+
+    operator.proxy().end_watches_at("widgets", 1 << 40).await;
+    operator.wait_for_log("as after a restore of etcd").await;
+    sync(&cluster, &[config_map("b")]).await;
 }
 
 #[tokio::test]

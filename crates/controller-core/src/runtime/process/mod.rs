@@ -32,7 +32,10 @@ use self::election::Election;
 pub use self::settings::{Lease, Log, MetricsEndpoint, Settings};
 use crate::{
     Api, ApiError, Metrics,
-    runtime::{client::DryRunHook, watch::Progress},
+    runtime::{
+        client::DryRunHook,
+        watch::{Connection, Progress},
+    },
 };
 
 /// glibc's takes a fifth of a busy operator's time.
@@ -61,6 +64,7 @@ struct Shared {
     /// 1 while this replica is the one that works.
     leading: IntGauge,
     passes: Arc<RwLock<()>>,
+    connection: Connection,
     stop: watch::Receiver<bool>,
 }
 
@@ -118,6 +122,17 @@ impl Process {
         self.0.leading.get() == 1
     }
 
+    /// A number that changes whenever a watch loses its connection, or `None` until all such watches have listed again.
+    /// If it has changed during a pass, etcd may have been restored, and the pass's earlier reads and writes be void.
+    pub fn cache_epoch(&self) -> Option<u64> {
+        self.0.connection.epoch()
+    }
+
+    /// Waits until no cache is from before a lost connection.
+    pub async fn relisted(&self) {
+        self.0.connection.relisted().await;
+    }
+
     /// For a step of start-up that can take long. A signal ends it, and the process with code 0.
     pub async fn unless_stopped<T>(&self, step: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
         unless_stopped(&self.0.stop, step).await
@@ -159,6 +174,10 @@ impl Process {
         self.0.passes.clone()
     }
 
+    pub(crate) fn connection(&self) -> &Connection {
+        &self.0.connection
+    }
+
     pub(crate) fn wait_for(&self, watches: &[Progress]) {
         if let Some(starting) = &mut *self.0.starting.lock() {
             starting.extend_from_slice(watches);
@@ -188,6 +207,7 @@ impl Process {
             ready: Arc::default(),
             leading,
             passes: Arc::default(),
+            connection: Connection::default(),
             stop,
         })))
     }

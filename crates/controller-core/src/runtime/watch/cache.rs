@@ -71,7 +71,7 @@ impl<T: Cached> Cache<T> {
             })
         };
         let parts: Arc<[_]> = watch.namespaces.iter().map(part).collect();
-        let progress = watch.spawn(process.api(), |index| parts[index].clone());
+        let progress = watch.spawn(process, |index| parts[index].clone());
         process.wait_for(&progress);
         Self { kind, parts, progress: progress.into() }
     }

@@ -4,6 +4,7 @@
 //! are decoded one at a time, so one that is broken never fails a list.
 
 mod cache;
+mod connection;
 mod echoes;
 mod referenced;
 mod store;
@@ -13,11 +14,12 @@ use std::sync::Arc;
 
 use tokio::sync::watch;
 
+pub(crate) use self::connection::Connection;
 pub use self::{
     cache::{Cache, Cached},
     referenced::Referenced,
 };
-use crate::{Api, ApiError, Kind, Meta, Selection};
+use crate::{ApiError, Kind, Meta, Process, Selection};
 
 /// What to watch.
 #[derive(Clone, Debug)]
@@ -64,13 +66,20 @@ impl Watch {
     }
 
     /// Starts the task of each namespace.
-    fn spawn(&self, api: &Api, sink: impl Fn(usize) -> Arc<dyn Sink>) -> Vec<Progress> {
+    fn spawn(&self, process: &Process, sink: impl Fn(usize) -> Arc<dyn Sink>) -> Vec<Progress> {
         let start = |(index, namespace): (usize, &String)| {
             let (sender, state) = watch::channel(State::Starting);
             let selection = self.selection.clone().namespace(namespace);
-            let stream =
-                stream::Stream { api: api.clone(), kind: self.kind, selection, sink: sink(index), state: sender };
-            tokio::spawn(stream.run(self.optional));
+            let stream = stream::Stream {
+                api: process.api().clone(),
+                connection: process.connection().clone(),
+                kind: self.kind,
+                selection,
+                optional: self.optional,
+                sink: sink(index),
+                state: sender,
+            };
+            tokio::spawn(stream.run());
             Progress { state, optional: self.optional }
         };
         self.namespaces.iter().enumerate().map(start).collect()

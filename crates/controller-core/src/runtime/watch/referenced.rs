@@ -46,7 +46,7 @@ impl Referenced {
     pub fn start(process: &Process, watch: Watch, wake: impl Fn(&Key) + Send + Sync + 'static) -> Self {
         let shared = Arc::new(Shared { state: Mutex::default(), wake: Box::new(wake) });
         let (api, kind) = (process.api().clone(), watch.kind);
-        process.wait_for(&watch.metadata_only().spawn(&api, |_| shared.clone()));
+        process.wait_for(&watch.metadata_only().spawn(process, |_| shared.clone()));
         Self { api, kind, shared }
     }
 

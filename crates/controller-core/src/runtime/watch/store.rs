@@ -27,8 +27,8 @@ pub(super) struct Store<T> {
     watched: BTreeMap<Key, Entry<T>>,
     index: HashMap<String, BTreeSet<Key>>,
     written: BTreeMap<Key, Entry<T>>,
-    /// UIDs that we deleted and the watch still shows, or may yet.
-    deleted: HashSet<Box<str>>,
+    /// UIDs that we deleted and the watch still shows, or may yet, each with the round of the delete.
+    deleted: HashMap<Box<str>, u32>,
     /// The watch has shown everything up to this version.
     seen: u64,
     round: u32,
@@ -37,12 +37,12 @@ pub(super) struct Store<T> {
 impl<T: Cached> Store<T> {
     pub(super) fn new() -> Self {
         let (watched, written) = (BTreeMap::new(), BTreeMap::new());
-        Self { watched, index: HashMap::new(), written, deleted: HashSet::new(), seen: 0, round: 0 }
+        Self { watched, index: HashMap::new(), written, deleted: HashMap::new(), seen: 0, round: 0 }
     }
 
     pub(super) fn get(&self, key: &Key) -> Option<&Arc<T>> {
         let entry = self.written.get(key).or_else(|| self.watched.get(key))?;
-        (!self.deleted.contains(&entry.uid)).then_some(&entry.value)
+        (!self.deleted.contains_key(&entry.uid)).then_some(&entry.value)
     }
 
     /// The keys of one namespace, or of all.
@@ -84,7 +84,7 @@ impl<T: Cached> Store<T> {
 
     pub(super) fn record_deleted(&mut self, key: &Key, uid: &str) {
         if self.holds(key, uid) {
-            self.deleted.insert(uid.into());
+            self.deleted.insert(uid.into(), self.round);
         }
     }
 
@@ -100,7 +100,13 @@ impl<T: Cached> Store<T> {
         let mut changes: Vec<_> = (overlay.into_iter().flatten())
             .map(|entry| Change { key: meta.key.clone(), old: Some(entry.value), new: value.clone() })
             .collect();
-        match self.watched.get_mut(&meta.key).filter(|entry| entry.version == meta.version) {
+        // A restore of etcd can bring back what we have deleted, and uses versions a second time.
+        let is_back = self.deleted.get(&meta.uid).is_some_and(|round| *round != self.round);
+        if is_back {
+            self.deleted.remove(&meta.uid);
+        }
+        let is_known = |entry: &&mut Entry<T>| !is_back && entry.version == meta.version && entry.uid == meta.uid;
+        match self.watched.get_mut(&meta.key).filter(is_known) {
             Some(entry) => entry.round = self.round,
             None => changes.push(self.put(meta, value)),
         }
@@ -121,7 +127,7 @@ impl<T: Cached> Store<T> {
         }
         if !self.deleted.is_empty() {
             let held: HashSet<&str> = self.watched.values().chain(self.written.values()).map(|e| &*e.uid).collect();
-            self.deleted.retain(|uid| held.contains(&**uid));
+            self.deleted.retain(|uid, _| held.contains(&**uid));
         }
         changes
     }
@@ -251,10 +257,13 @@ mod tests {
         let mut store = Store::new();
         store.changed(meta("a", "1", 900), Some(Arc::new("lost")));
         store.record(&meta("a", "1", 901), Arc::new("lost too"));
+        store.changed(meta("b", "2", 4), Some(Arc::new("deleted by us")));
+        store.record_deleted(&Key::new("n", "b"), "2");
         store.list_started();
         store.listed(meta("a", "1", 5), Some(Arc::new("restored")));
+        assert_eq!(store.listed(meta("b", "2", 4), Some(Arc::new("back"))).len(), 1);
         store.list_ended(6);
-        assert_eq!(read(&store, "a"), Some("restored"));
+        assert_eq!((read(&store, "a"), read(&store, "b")), (Some("restored"), Some("back")));
     }
 
     #[test]

@@ -10,13 +10,13 @@ use tokio::{
     time::{Instant, sleep, timeout_at},
 };
 
-use super::{Refusal, Sink, State};
+use super::{Connection, Refusal, Sink, State, connection::Stale};
 use crate::{Api, ApiError, Backoff, Kind, Object, Selection, text};
 
 const BACKOFF: Backoff = Backoff { base: Duration::from_millis(250), max: Duration::from_secs(10) };
 /// The server is asked to end each watch after this long, and up to half as much again. One that outlives its time
 /// hangs, so this also bounds how long a dead connection goes unnoticed.
-const WATCH_SECONDS: u64 = 40;
+const WATCH_SECONDS: u64 = 32;
 const OVERDUE: Duration = Duration::from_secs(5);
 /// A watch that lasted this long was healthy, however it ended.
 const HEALTHY: Duration = Duration::from_secs(5);
@@ -25,8 +25,10 @@ const USUAL_LINE: usize = 16 * 1024;
 
 pub(super) struct Stream {
     pub api: Api,
+    pub connection: Connection,
     pub kind: Kind,
     pub selection: Selection,
+    pub optional: bool,
     pub sink: Arc<dyn Sink>,
     pub state: watch::Sender<State>,
 }
@@ -38,56 +40,88 @@ struct Event<'a> {
     object: &'a RawValue,
 }
 
-/// The type and object in a watch's line. In the form that API servers write, one pass over the object will do.
+/// How far a watch has come in the cluster's history.
+#[derive(Default)]
+struct Position {
+    version: u64,
+    /// Whether the next watch may start from `version`, without a list.
+    resumable: bool,
+    /// Present from a lost connection until the next list.
+    stale: Option<Stale>,
+}
+
+/// The type and object in a watch's line.
 fn read_event(line: &[u8]) -> serde_json::Result<(&str, Object)> {
-    let usual = || {
-        let inner = str::from_utf8(line).ok()?.strip_prefix(r#"{"type":""#)?.strip_suffix("}\n")?;
-        let (type_, rest) = inner.split_once('"')?;
-        let json = rest.strip_prefix(r#","object":"#)?;
-        Some((type_, Object::parse_lean(json).ok()?))
-    };
-    if let Some(event) = usual() {
-        return Ok(event);
-    }
     let Event { r#type, object } = serde_json::from_slice(line)?;
     Ok((r#type, Object::parse_lean(object.get())?))
 }
 
 impl Stream {
-    pub(super) async fn run(self, optional: bool) {
-        let mut version = None;
+    pub(super) async fn run(self) {
+        let (mut position, mut orders) = (Position::default(), self.connection.relist_orders());
         let mut failures = 0;
         let mut complaint = String::new();
         loop {
             let mut opened = None;
-            let result = self.follow(&mut version, &mut opened).await;
+            let result = tokio::select! {
+                biased;
+                _ = orders.changed(), if position.version > 0 => {
+                    self.distrust(&mut position);
+                    continue;
+                }
+                result = self.follow(&mut position, &mut opened) => result,
+            };
             if opened.is_some() {
                 complaint.clear();
             }
             if let Err(error) = result {
-                // Only a lost connection or a busy server leaves our place in the history good.
-                if error.code.is_some_and(|code| !matches!(code, 429 | 502 | 503)) {
-                    version = None;
+                match error.code {
+                    Some(429) => {}
+                    None | Some(502..=504) => self.distrust(&mut position),
+                    Some(_) => position.resumable = false,
                 }
-                self.report(error, optional, &mut complaint);
+                self.report(error, &mut complaint);
+                // A watch that the server refuses stalls no other.
+                position.stale.take_if(|_| matches!(*self.state.borrow(), State::Refused(_)));
             }
             if opened.is_some_and(|opened: Instant| opened.elapsed() >= HEALTHY) {
                 failures = 0;
             } else {
-                sleep(BACKOFF.delay(failures)).await;
+                sleep(BACKOFF.jittered(failures)).await;
                 failures = failures.saturating_add(1);
             }
         }
     }
 
+    /// Asks for a new list, and holds all passes back until it is done.
+    fn distrust(&self, position: &mut Position) {
+        position.resumable = false;
+        if !self.optional && matches!(*self.state.borrow(), State::Synced) {
+            position.stale.get_or_insert_with(|| self.connection.lost());
+        }
+    }
+
     /// Lists if there is no version to go on from, then watches until the stream ends.
-    async fn follow(&self, version: &mut Option<String>, opened: &mut Option<Instant>) -> Result<(), ApiError> {
-        let version = match version {
-            Some(version) => version,
-            None => version.insert(self.list().await?),
-        };
+    async fn follow(&self, position: &mut Position, opened: &mut Option<Instant>) -> Result<(), ApiError> {
+        if position.resumable && self.revision().await? < position.version {
+            self.distrust(position);
+            self.connection.relist_all();
+        }
+        if !position.resumable {
+            let version = self.list().await?;
+            if version < position.version {
+                tracing::warn!(
+                    "the cluster's revision went back from {} to {version}, as after a restore of etcd; listed {} again",
+                    position.version,
+                    self.subject()
+                );
+            } else if position.stale.is_some() {
+                tracing::info!("listed {} again after a lost connection", self.subject());
+            }
+            *position = Position { version, resumable: true, stale: None };
+        }
         let seconds = WATCH_SECONDS + text::random() % (WATCH_SECONDS / 2);
-        let mut body = self.api.open_watch(self.kind, &self.selection, version, seconds).await?;
+        let mut body = self.api.open_watch(self.kind, &self.selection, &position.version.to_string(), seconds).await?;
         let deadline = *opened.insert(Instant::now()) + Duration::from_secs(seconds) + OVERDUE;
         if let State::Refused(_) = self.state.send_replace(State::Synced) {
             tracing::info!("{} can be watched now", self.subject());
@@ -97,7 +131,10 @@ impl Stream {
             let frame = match timeout_at(deadline, body.frame()).await {
                 Ok(Some(frame)) => frame.map_err(|error| ApiError::transport(&error))?,
                 Ok(None) => return Ok(()),
-                Err(_) => return Err(ApiError::unanswered("the connection went silent")),
+                Err(_) => {
+                    self.connection.relist_all();
+                    return Err(ApiError::unanswered("the connection went silent"));
+                }
             };
             let data = frame.into_data().unwrap_or_default();
             let mut rest = &data[..];
@@ -105,7 +142,7 @@ impl Stream {
                 // Reading from memory cannot fail.
                 let _ = rest.read_until(b'\n', &mut pending);
                 if pending.ends_with(b"\n") {
-                    self.deliver(&pending, version)?;
+                    self.deliver(&pending, &mut position.version)?;
                     pending.clear();
                     pending.shrink_to(USUAL_LINE);
                 }
@@ -113,7 +150,14 @@ impl Stream {
         }
     }
 
-    async fn list(&self) -> Result<String, ApiError> {
+    /// The cluster's current revision. The server accepts a watch from a later one without a word, and shows nothing.
+    async fn revision(&self) -> Result<u64, ApiError> {
+        // With a selector, the server would read objects until one matches.
+        let any = Selection::all().namespace(&self.selection.namespace).metadata_only();
+        Ok(self.api.current_version(self.kind, &any).await?.parse().unwrap_or(0))
+    }
+
+    async fn list(&self) -> Result<u64, ApiError> {
         self.sink.list_started();
         let version = if self.sink.lists() {
             let mut each = |json: &str| {
@@ -125,11 +169,12 @@ impl Stream {
         } else {
             self.api.current_version(self.kind, &self.selection).await?
         };
-        self.sink.list_ended(version.parse().unwrap_or(0));
+        let version = version.parse().unwrap_or(0);
+        self.sink.list_ended(version);
         Ok(version)
     }
 
-    fn deliver(&self, line: &[u8], version: &mut String) -> Result<(), ApiError> {
+    fn deliver(&self, line: &[u8], version: &mut u64) -> Result<(), ApiError> {
         // Going on from the same place would meet the same line again.
         let unreadable = |_| ApiError::refusal(500, "", "the watch sent an event that is not the JSON expected".into());
         let (type_, object) = read_event(line).map_err(unreadable)?;
@@ -137,7 +182,7 @@ impl Stream {
         if type_ == "ERROR" {
             return Err(ApiError::from_reply(None, json.as_bytes()));
         }
-        *version = meta.version.to_string();
+        *version = meta.version;
         match type_ {
             "BOOKMARK" => self.sink.bookmark(meta.version),
             other => self.sink.changed(meta, &json, other == "DELETED"),
@@ -146,8 +191,8 @@ impl Stream {
     }
 
     /// Logs each kind of trouble once, and tells those who wait for this watch of a refusal.
-    fn report(&self, error: ApiError, optional: bool, complaint: &mut String) {
-        let subject = self.subject();
+    fn report(&self, error: ApiError, complaint: &mut String) {
+        let (subject, optional) = (self.subject(), self.optional);
         let advice = match error.code {
             Some(410) => return tracing::debug!("the watch of {subject} expired; listing again"),
             Some(404) => format!(

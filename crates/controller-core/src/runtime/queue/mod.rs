@@ -2,24 +2,29 @@
 //!
 //! There is no debounce, which could starve a busy object. Triggers during a pass become one more pass.
 
+mod workers;
+
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
     fmt::Display,
     hash::Hash,
     panic::AssertUnwindSafe,
-    sync::Arc,
+    sync::{Arc, OnceLock},
     time::Duration,
 };
 
-use futures::FutureExt;
+use futures::{FutureExt, StreamExt, stream::FuturesUnordered};
 use parking_lot::Mutex;
 use tokio::{
-    sync::{Notify, OwnedSemaphorePermit, RwLock, Semaphore},
+    sync::{Notify, RwLock},
     time::{Instant, timeout_at},
 };
 use tracing::Instrument;
 
-use crate::{Backoff, Key, Object, Process, metrics::QueueMetrics};
+use self::workers::Pool;
+pub use self::workers::Worker;
+use super::watch::Connection;
+use crate::{Backoff, Key, Object, Process, runtime::metrics::QueueMetrics};
 
 /// The longest timer, so that no wait computed from cluster data can overflow the clock.
 const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -48,12 +53,18 @@ struct Shared<K> {
     metrics: QueueMetrics,
     /// Each pass holds a read guard, so that shutdown can wait for them.
     passes: Arc<RwLock<()>>,
+    connection: Connection,
+    namespace_of: OnceLock<Box<NamespaceOf<K>>>,
 }
+
+type NamespaceOf<K> = dyn Fn(&K) -> String + Send + Sync;
 
 type Timer = (Instant, u64);
 
 struct State<K> {
     ready: VecDeque<K>,
+    /// How many keys have left `ready` to wait for a worker.
+    lined_up: usize,
     timers: BTreeMap<Timer, K>,
     /// Only keys that are waiting, running or timed: an idle key costs nothing.
     keys: HashMap<K, Entry>,
@@ -71,38 +82,22 @@ struct Entry {
     retries: u32,
 }
 
-/// A pass's share of the concurrency limit.
-pub struct Worker {
-    /// Shared with the queue, so that a pass which drops its `Worker` still counts.
-    permit: Arc<Mutex<Option<OwnedSemaphorePermit>>>,
-    pool: Arc<Semaphore>,
-}
-
-impl Worker {
-    /// Lets another pass work while this one waits for something slow.
-    pub async fn aside<T>(&mut self, wait: impl Future<Output = T>) -> T {
-        *self.permit.lock() = None;
-        let result = wait.await;
-        let permit = self.pool.clone().acquire_owned().await.ok();
-        *self.permit.lock() = permit;
-        result
-    }
-
-    /// For a pass that runs outside a queue, as under `plan`.
-    pub fn alone() -> Self {
-        Self { permit: Arc::default(), pool: Arc::new(Semaphore::new(1)) }
-    }
-}
-
 impl<K: QueueKey> Queue<K> {
     /// `name` is the `controller` label of its metrics.
     pub fn new(process: &Process, name: &str, backoff: Backoff) -> Self {
-        Self::with(process.metrics().queue(name), process.passes(), backoff)
+        Self::with(process.metrics().queue(name), process.passes(), process.connection().clone(), backoff)
     }
 
-    fn with(metrics: QueueMetrics, passes: Arc<RwLock<()>>, backoff: Backoff) -> Self {
-        let state = State { ready: VecDeque::new(), timers: BTreeMap::new(), keys: HashMap::new(), timers_set: 0 };
-        Self(Arc::new(Shared { state: Mutex::new(state), changed: Notify::new(), backoff, metrics, passes }))
+    fn with(metrics: QueueMetrics, passes: Arc<RwLock<()>>, connection: Connection, backoff: Backoff) -> Self {
+        let (timers, keys) = (BTreeMap::new(), HashMap::new());
+        let state = Mutex::new(State { ready: VecDeque::new(), lined_up: 0, timers, keys, timers_set: 0 });
+        let (changed, namespace_of) = (Notify::new(), OnceLock::new());
+        Self(Arc::new(Shared { state, changed, backoff, metrics, passes, connection, namespace_of }))
+    }
+
+    /// Workers are shared fairly among namespaces. Keys that do not print as `namespace/name` need this to tell theirs.
+    pub fn find_namespaces_with(&self, namespace_of: impl Fn(&K) -> String + Send + Sync + 'static) {
+        self.0.namespace_of.get_or_init(|| Box::new(namespace_of));
     }
 
     pub fn push(&self, key: K) {
@@ -126,26 +121,36 @@ impl<K: QueueKey> Queue<K> {
 
     /// Runs passes until it is dropped. A pass that panics is logged and retried, and stops no other.
     ///
-    /// Keys that are failing get as many workers again, so that slow failures hold up no healthy key.
+    /// Keys that are failing get as many workers again, so that slow failures hold up no healthy key. No pass starts
+    /// on caches from before a lost connection.
     pub async fn run<F>(&self, workers: usize, pass: impl Fn(K, Worker) -> F)
     where
         F: Future<Output = Next> + Send + 'static,
     {
-        let [pool, for_failing] = [(); 2].map(|()| Arc::new(Semaphore::new(workers.clamp(1, Semaphore::MAX_PERMITS))));
+        let (healthy, retries) = (Pool::new(workers), Pool::new(workers));
+        let mut lined_up = FuturesUnordered::new();
         loop {
-            // Work first, then a worker: an idle queue must not hold the permit that a returning pass needs.
-            self.until_ready().await;
-            let permit = Arc::new(Mutex::new(pool.clone().acquire_owned().await.ok()));
-            let guard = self.0.passes.clone().read_owned().await;
-            let Some((key, failing)) = self.change(State::start) else { continue };
-            let pool = if failing { for_failing.clone() } else { pool.clone() };
-            let worker = Worker { permit: permit.clone(), pool: pool.clone() };
+            let (key, worker) = tokio::select! {
+                Some(admitted) = lined_up.next() => admitted,
+                () = self.until_ready() => {
+                    while let Some((key, failing)) = self.change(State::line_up) {
+                        let (pool, retries) = (if failing { &retries } else { &healthy }.clone(), retries.clone());
+                        let namespace = self.namespace_of(&key);
+                        lined_up.push(pool.acquire(namespace.clone()).map(move |slot| {
+                            (key, Worker { slot: Arc::new(Mutex::new(slot)), namespace, pool, retries })
+                        }));
+                    }
+                    continue;
+                }
+                () = healthy.end_stall() => continue,
+                () = retries.end_stall() => continue,
+            };
+            self.0.connection.relisted().await;
+            let guards = (self.0.passes.clone().read_owned().await, worker.slot.clone());
+            self.change(|state| state.start(&key));
             let span = tracing::info_span!("pass", object = %key);
             let (queue, work) = (self.clone(), AssertUnwindSafe(Box::pin(pass(key.clone(), worker))));
             let task = async move {
-                if failing {
-                    Worker { permit: permit.clone(), pool }.aside(async {}).await;
-                }
                 let timer = queue.0.metrics.start();
                 let next = work.catch_unwind().await.unwrap_or_else(|_| {
                     tracing::error!("the pass panicked, which is a bug; it will be tried again");
@@ -153,9 +158,16 @@ impl<K: QueueKey> Queue<K> {
                 });
                 queue.0.metrics.finish(timer, next);
                 queue.change(|state| state.finish(key, next, queue.0.backoff));
-                drop((guard, permit));
+                drop(guards);
             };
             tokio::spawn(task.instrument(span));
+        }
+    }
+
+    fn namespace_of(&self, key: &K) -> Arc<str> {
+        match self.0.namespace_of.get() {
+            Some(namespace_of) => namespace_of(key).into(),
+            None => key.to_string().split_once('/').map_or("", |(namespace, _)| namespace).into(),
         }
     }
 
@@ -179,7 +191,7 @@ impl<K: QueueKey> Queue<K> {
     fn change<T>(&self, edit: impl FnOnce(&mut State<K>) -> T) -> T {
         let mut state = self.0.state.lock();
         let result = edit(&mut state);
-        self.0.metrics.set_depth(state.ready.len());
+        self.0.metrics.set_depth(state.ready.len() + state.lined_up);
         self.0.changed.notify_one();
         result
     }
@@ -228,11 +240,17 @@ impl<K: QueueKey> State<K> {
     }
 
     /// The next key, and whether its last pass failed.
-    fn start(&mut self) -> Option<(K, bool)> {
+    fn line_up(&mut self) -> Option<(K, bool)> {
         let key = self.ready.pop_front()?;
-        let entry = self.keys.get_mut(&key)?;
+        self.lined_up += 1;
+        let failing = self.keys.get(&key).is_some_and(|entry| entry.backing_off || entry.retries > 0);
+        Some((key, failing))
+    }
+
+    fn start(&mut self, key: &K) {
+        self.lined_up -= 1;
+        let entry = self.keys.entry(key.clone()).or_default();
         (entry.wanted, entry.running) = (false, true);
-        Some((key, entry.backing_off || entry.retries > 0))
     }
 
     fn finish(&mut self, key: K, next: Next, backoff: Backoff) {
@@ -253,103 +271,10 @@ impl<K: QueueKey> State<K> {
             Next::Done | Next::GiveUp if idle => drop(self.keys.remove(&key)),
             Next::Done | Next::GiveUp => {}
             Next::After(wait) => self.set_timer(key, wait, false),
-            Next::Retry => self.set_timer(key, backoff.delay(retries), true),
+            Next::Retry => self.set_timer(key, backoff.jittered(retries), true),
         }
     }
 }
 
 #[cfg(test)]
-mod tests {
-    use tokio::time::sleep;
-
-    use super::*;
-    use crate::Metrics;
-
-    const SECOND: Duration = Duration::from_secs(1);
-
-    /// Pushes each key at its second, for a minute; gives the second at which each pass began, and the keys left.
-    async fn run<F>(
-        workers: usize,
-        pushes: &[(u64, &'static str)],
-        pass: fn(&'static str, Worker) -> F,
-    ) -> (Vec<(u64, &'static str)>, usize)
-    where
-        F: Future<Output = Next> + Send + 'static,
-    {
-        let queue = Queue::with(Metrics::new().unwrap().queue("test"), Arc::default(), Backoff::seconds(1, 20));
-        let (start, log) = (Instant::now(), Mutex::new(Vec::new()));
-        let driver = async {
-            for &(second, key) in pushes {
-                tokio::time::sleep_until(start + Duration::from_secs(second)).await;
-                queue.push(key);
-            }
-            tokio::time::sleep_until(start + 60 * SECOND).await;
-        };
-        let logged = |key, worker| {
-            log.lock().push((start.elapsed().as_secs(), key));
-            pass(key, worker)
-        };
-        tokio::select! { () = queue.run(workers, logged) => {}, () = driver => {} }
-        (log.into_inner(), queue.0.state.lock().keys.len())
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn triggers_during_a_pass_become_one_more_and_idle_keys_are_forgotten() {
-        let slow = |_, _| sleep(10 * SECOND).map(|()| Next::Done);
-        assert_eq!(
-            run(4, &[(0, "a"), (1, "a"), (2, "a"), (3, "b")], slow).await,
-            (vec![(0, "a"), (3, "b"), (10, "a")], 0)
-        );
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn back_off_doubles_with_timed_retries_only() {
-        let (log, _) = run(1, &[(0, "a"), (4, "a"), (5, "a")], |_, _| async { Next::Retry }).await;
-        assert_eq!(log.iter().map(|(second, _)| *second).collect::<Vec<_>>(), [0, 1, 3, 4, 5, 7, 15, 31, 51]);
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn the_echo_of_a_failure_does_not_defeat_the_back_off() {
-        let backoff = Backoff::seconds(1, 20);
-        for (next, passes_due) in [(Next::Retry, 0), (Next::Done, 1)] {
-            let queue = Queue::with(Metrics::new().unwrap().queue("test"), Arc::default(), backoff);
-            queue.push("a");
-            queue.change(State::start);
-            queue.push_unless_failing("a");
-            queue.change(|state| state.finish("a", next, backoff));
-            assert_eq!(queue.0.state.lock().ready.len(), passes_due);
-            queue.push_unless_failing("a");
-            assert_eq!(queue.0.state.lock().ready.len(), passes_due);
-        }
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn a_panic_stops_no_other_key_and_is_retried() {
-        let pass = |key, _| async move { if key == "bad" { panic!("on purpose") } else { Next::Done } };
-        let (log, _) = run(1, &[(0, "bad"), (2, "good")], pass).await;
-        assert_eq!(log[..4], [(0, "bad"), (1, "bad"), (2, "good"), (3, "bad")]);
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn working_is_bounded_but_waiting_aside_is_not() {
-        let pass = |key, mut worker: Worker| async move {
-            if key == "waits" {
-                worker.aside(sleep(30 * SECOND)).await
-            } else {
-                sleep(10 * SECOND).await
-            }
-            Next::Done
-        };
-        let expected = vec![(0, "waits"), (0, "a"), (10, "b")];
-        assert_eq!(run(1, &[(0, "waits"), (0, "a"), (0, "b")], pass).await, (expected, 0));
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn slow_retries_hold_up_no_healthy_key() {
-        let pass = |key, _| async move {
-            if key == "good" { Next::Done } else { sleep(10 * SECOND).map(|()| Next::Retry).await }
-        };
-        let (log, _) = run(1, &[(0, "bad"), (0, "worse"), (25, "good")], pass).await;
-        assert!(log.contains(&(25, "good")), "{log:?}");
-    }
-}
+mod tests;
