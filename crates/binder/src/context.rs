@@ -8,12 +8,11 @@ use controller_core::{Api, Backoff, Cache, Cached, Events, Key, Kind, Object, Pr
 use k8s_openapi::api::core::v1 as core;
 
 use crate::config::{Flags, ReservationConfig};
+use crate::groups::{Groups, Rules};
 use crate::metrics::Metrics;
 use crate::names;
-use crate::plugins::{self, Plugin};
-use crate::reservation::{Groups, Rules};
+use crate::repeats::Repeats;
 use crate::signals::Topic;
-use crate::status::Repeats;
 use crate::triggers::Triggers;
 use crate::view::{Node, Open, Pod, Request, term};
 
@@ -22,6 +21,7 @@ pub(crate) const NODE: Kind = Kind::of::<core::Node>();
 pub(crate) const REQUEST: Kind = Kind::new("scheduling.run.ai/v1alpha2", "BindRequest", "bindrequests");
 
 pub(crate) struct Context {
+    pub process: Process,
     pub api: Api,
     pub events: Events,
     pub repeats: Repeats,
@@ -29,7 +29,6 @@ pub(crate) struct Context {
     pub backoff: Backoff,
     pub config: ReservationConfig,
     pub rules: Rules,
-    pub plugins: Vec<Box<dyn Plugin>>,
     pub triggers: Arc<Triggers>,
     pub groups: Arc<Groups>,
     /// When this replica won the lease, if there is one.
@@ -70,16 +69,21 @@ impl Context {
         });
         let watch = Watch::new(POD).namespaces([&config.scale_adjust_namespace]);
         let scaling_pods = Cache::start(process, watch, |_, _, _| {});
-        let signals = triggers.signals.clone();
-        let nodes = Cache::start(process, Watch::new(NODE), move |key, _, _| signals.raise(&Topic::Node(key.clone())));
+        let (on, known) = (triggers.clone(), groups.clone());
+        let nodes = Cache::start(process, Watch::new(NODE), move |key, old: Option<&Node>, new: Option<&Node>| {
+            on.signals.raise(&Topic::Node(key.clone()));
+            if old.map(|node| node.admits_gpu_pods) != new.map(|node| node.admits_gpu_pods) {
+                known.unheld.on_node(key.name()).into_iter().for_each(|group| on.releases.push(group));
+            }
+        });
 
         Ok(Arc::new(Self {
+            process: process.clone(),
             api: process.api().clone(),
             events: Events::new(process.api(), names::COMPONENT),
             repeats: Repeats::default(),
             elected: OnceLock::new(),
-            metrics: Metrics::register(process, reservations.clone())?,
-            plugins: plugins::build(&flags.plugins(), process),
+            metrics: Metrics::register(process, reservations.clone(), groups.clone())?,
             groups,
             backoff,
             config,

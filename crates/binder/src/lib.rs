@@ -11,17 +11,20 @@
 //! It writes Bindings, the pod's group labels, `PodBound` condition and Events, two ConfigMaps for each sharer,
 //! reservation pods, ResourceClaims, the links between claims and volumes, and the request's status.
 //!
-//! There are two queues: binds by pod (`attempt`), and releases by group (`reservation`).
+//! There are two queues: binds by pod (`reconcile`), and the upkeep of reservations by group (`reservation`).
 
 pub mod agent;
 pub mod api;
 mod attempt;
 mod config;
 mod context;
+mod groups;
 mod metrics;
 mod names;
 mod plugins;
 mod preview;
+mod reconcile;
+mod repeats;
 mod reservation;
 mod signals;
 mod status;
@@ -38,6 +41,7 @@ use controller_core::{Process, Settings};
 
 use self::config::{Cli, Flags};
 use self::context::Context;
+use self::plugins::Plugins;
 
 pub fn main() -> ExitCode {
     cli::main::<Cli>()
@@ -49,7 +53,7 @@ impl Program for Cli {
         (Subcommand::Plan, "Show the requests it would attempt and the pods it would delete, without writing anything"),
     ];
     type RenderArgs = ();
-    type Context = Arc<Context>;
+    type Context = (Arc<Context>, Plugins);
 
     fn crds() -> Vec<serde_json::Value> {
         api::crds()
@@ -59,21 +63,21 @@ impl Program for Cli {
         Ok(self.flags.settings())
     }
 
-    async fn start(&self, process: &Process) -> Result<Arc<Context>> {
+    async fn start(&self, process: &Process) -> Result<Self::Context> {
         self.flags.warn_of_unknown_fields();
-        Context::start(process, &self.flags)
+        Ok((Context::start(process, &self.flags)?, plugins::build(&self.flags.plugins(), process)))
     }
 
-    async fn run(&self, process: &Process, ctx: Arc<Context>) -> Result<ExitCode> {
-        run(process, &self.flags, ctx).await
+    async fn run(&self, process: &Process, (ctx, plugins): Self::Context) -> Result<ExitCode> {
+        run(process, &self.flags, ctx, plugins).await
     }
 
-    async fn plan(ctx: Arc<Context>) -> Result<()> {
-        preview::plan(&ctx).await
+    async fn plan((ctx, plugins): Self::Context) -> Result<()> {
+        preview::plan(&ctx, &plugins).await
     }
 }
 
-async fn run(process: &Process, flags: &Flags, ctx: Arc<Context>) -> Result<ExitCode> {
+async fn run(process: &Process, flags: &Flags, ctx: Arc<Context>, plugins: Plugins) -> Result<ExitCode> {
     let (triggers, workers) = (&ctx.triggers, flags.max_concurrent_reconciles);
     let work = async {
         if flags.leader_elect {
@@ -87,7 +91,7 @@ async fn run(process: &Process, flags: &Flags, ctx: Arc<Context>) -> Result<Exit
             triggers.request_changed(None, Some(&request));
         }
         tokio::join!(
-            triggers.binds.run(workers, |pod, worker| attempt::reconcile(ctx.clone(), pod, worker)),
+            triggers.binds.run(workers, |pod, worker| reconcile::reconcile(ctx.clone(), plugins.clone(), pod, worker)),
             triggers.releases.run(workers, |group, worker| reservation::review(ctx.clone(), group, worker)),
         );
     };

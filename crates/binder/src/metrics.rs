@@ -1,10 +1,12 @@
 //! The binder's own metrics. Those of the queues and the process come from core.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use controller_core::{Cache, Process};
 use prometheus::{HistogramVec, IntCounterVec, IntGauge, histogram_opts, opts};
 
+use crate::groups::Groups;
 use crate::view::Pod;
 
 pub(crate) struct Metrics {
@@ -14,12 +16,15 @@ pub(crate) struct Metrics {
 }
 
 impl Metrics {
-    pub fn register(process: &Process, reservations: Cache<Pod>) -> prometheus::Result<Self> {
+    pub fn register(process: &Process, reservations: Cache<Pod>, groups: Arc<Groups>) -> prometheus::Result<Self> {
         let (registry, process) = (process.metrics(), process.clone());
         let held = IntGauge::new("binder_reservations_held", "Reservation pods that hold a GPU. Zero on a standby.")?;
         let held = registry.register(held)?;
+        let unheld = "GPUs that pods share although no reservation pod holds them. Zero on a standby.";
+        let unheld = registry.register(IntGauge::new("binder_gpus_not_held", unheld)?)?;
         registry.before_scrape(move || {
-            let holds = |pod: &Pod| process.is_leading() && pod.device().is_some() && !pod.is_finished();
+            unheld.set(groups.unheld.count().try_into().unwrap_or(i64::MAX));
+            let holds = |pod: &Pod| process.is_leading() && pod.holds_gpu();
             held.set(reservations.all().iter().map(|(_, pod)| i64::from(holds(pod))).sum());
         });
 

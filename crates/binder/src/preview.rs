@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use controller_core::Worker;
 
 use crate::context::Context;
-use crate::{attempt, reservation};
+use crate::plugins::Plugins;
+use crate::{reconcile, reservation};
 
-pub(crate) async fn plan(ctx: &Arc<Context>) -> Result<()> {
+pub(crate) async fn plan(ctx: &Arc<Context>, plugins: &Plugins) -> Result<()> {
     for key in reservation::known_groups(ctx) {
-        reservation::settle(ctx, &key, true, &mut Worker::alone()).await?;
+        reservation::preview(ctx, &key).await?;
     }
     for (_, request) in ctx.requests.all() {
-        attempt::preview(ctx, &request).await;
+        reconcile::preview(ctx, plugins, &request).await;
     }
     Ok(())
 }

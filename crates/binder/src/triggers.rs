@@ -7,7 +7,7 @@ use controller_core::{Backoff, Key, Process, Queue};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::reservation::{GroupKey, Rules};
+use crate::groups::{GroupKey, Rules};
 use crate::signals::{Signals, Topic};
 use crate::view::{Pod, Request};
 
@@ -16,7 +16,7 @@ pub(crate) struct Triggers {
     pub binds: Queue<Key>,
     pub releases: Queue<GroupKey>,
     pub signals: Signals,
-    /// The queued groups whose occasion also allows eviction.
+    /// Groups queued by an event that permits evicting their sharers.
     evictions: Mutex<HashSet<GroupKey>>,
     /// By request UID: when its next attempt is due.
     postponed: Mutex<HashMap<Box<str>, Instant>>,
@@ -76,10 +76,15 @@ impl Triggers {
         for group in [old, new].into_iter().flatten().filter_map(Pod::sole_group) {
             self.signals.raise(&Topic::Group(group.into()));
         }
-        let identity = |pod: &Pod| Some((pod.id.uid.clone(), GroupKey::new(&pod.node, pod.sole_group()?)));
-        let appeared = new.and_then(identity).filter(|new| old.and_then(identity).as_ref() != Some(new));
-        if let Some((_, key)) = appeared.filter(|_| self.process.is_leading()) {
-            self.releases.push(key);
+        // A first answer is news only to the attempts that wait for it.
+        let state = |pod: &Pod| {
+            let answer = pod.wanted_device().and(pod.device()).map(str::to_owned);
+            let key = GroupKey::new(&pod.node, pod.sole_group()?);
+            Some((key, pod.id.uid.clone(), pod.is_finished() || pod.terminating, answer))
+        };
+        let (old, new) = (old.and_then(state), new.and_then(state));
+        if old != new && self.process.is_leading() {
+            old.into_iter().chain(new).for_each(|(key, ..)| self.releases.push(key));
         }
     }
 

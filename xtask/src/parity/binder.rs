@@ -13,12 +13,20 @@ const RESERVATIONS: &str = "kai-resource-reservation";
 /// Stands for the pod's UID in inputs and recordings.
 const POD_UID: &str = "POD-UID";
 
-const ALLOWED: [Allowance; 1] = [Allowance {
-    kind: "ResourceClaim",
-    path: "metadata.finalizers",
-    accepts: |ours, upstream| upstream.is_null() && *ours == json!(["resource.kubernetes.io/delete-protection"]),
-    reason: "an allocated claim gets the finalizer by which Kubernetes frees it",
-}];
+const ALLOWED: [Allowance; 2] = [
+    Allowance {
+        kind: "Pod",
+        path: "spec.tolerations",
+        accepts: |ours, _| *ours == json!([{"operator": "Exists"}]),
+        reason: "a reservation pod tolerates every taint, so that it outlasts every sharer",
+    },
+    Allowance {
+        kind: "ResourceClaim",
+        path: "metadata.finalizers",
+        accepts: |ours, upstream| upstream.is_null() && *ours == json!(["resource.kubernetes.io/delete-protection"]),
+        reason: "an allocated claim gets the finalizer by which Kubernetes frees it",
+    },
+];
 
 pub async fn check(case: Case) -> Result<Outcome> {
     let cluster = Cluster::lease().await;

@@ -1,7 +1,11 @@
 //! `hamicore`: tells HAMi-core how much of each GPU's memory a sharer may use.
 
+use anyhow::Result;
+use futures::future::BoxFuture;
+
 use super::Plugin;
-use crate::view::{Node, Open};
+use super::sharer::{memory_mib, portion, share};
+use crate::attempt::Attempt;
 
 pub(super) struct HamiCore;
 
@@ -10,27 +14,14 @@ impl Plugin for HamiCore {
         "hamicore"
     }
 
-    fn environment(&self, request: &Open, node: &Node) -> Option<(&'static str, String)> {
-        let limit = memory_limit(node.gpu_memory_mib?, &request.spec.received_gpu.as_ref()?.portion)?;
-        Some(("CUDA_DEVICE_MEMORY_LIMIT", limit))
-    }
-}
-
-fn memory_limit(gpu_mib: i64, portion: &str) -> Option<String> {
-    let mib = gpu_mib as f64 * portion.parse::<f64>().ok()?;
-    (gpu_mib > 0 && mib.is_finite() && mib >= 1.0).then(|| format!("{}m", mib as i64))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_limit_is_truncated_and_left_out_unless_positive() {
-        assert_eq!(memory_limit(16383, "0.5").unwrap(), "8191m");
-        assert_eq!(memory_limit(100, "0.29").unwrap(), "28m");
-        for (mib, portion) in [(100, "0.001"), (0, "1"), (-100, "-1"), (100, ""), (100, "NaN"), (100, "inf")] {
-            assert_eq!(memory_limit(mib, portion), None, "{mib} x {portion}");
-        }
+    /// Without its limit, the pod could take the memory of the GPU's other sharers. So a missing input fails the bind.
+    fn inspect<'a>(&'a self, attempt: &'a mut Attempt) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            if attempt.open.spec.is_fraction() {
+                let mib = memory_mib(attempt, share("spec.receivedGPU.portion", portion(&attempt.open)?)?).await?;
+                attempt.environment.push(("CUDA_DEVICE_MEMORY_LIMIT", format!("{mib}m")));
+            }
+            Ok(())
+        })
     }
 }

@@ -8,13 +8,15 @@ mod selector;
 mod sharer;
 mod volumes;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use controller_core::Process;
 use futures::future::BoxFuture;
 
 use crate::attempt::Attempt;
 use crate::config::PluginConfig;
-use crate::view::{Needs, Node, Open};
+use crate::view::{Needs, Open};
 
 pub(crate) trait Plugin: Send + Sync {
     fn name(&self) -> &'static str;
@@ -24,9 +26,10 @@ pub(crate) trait Plugin: Send + Sync {
         Ok(())
     }
 
-    /// A variable for the GPU container. All are collected first, so that each ConfigMap is written once.
-    fn environment(&self, _request: &Open, _node: &Node) -> Option<(&'static str, String)> {
-        None
+    /// Reads what the plugin needs of the cluster, before anything is reserved. Variables for the GPU container are
+    /// added here, so that each ConfigMap is written once.
+    fn inspect<'a>(&'a self, _attempt: &'a mut Attempt) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async { Ok(()) })
     }
 
     fn prepare<'a>(&'a self, _attempt: &'a mut Attempt) -> BoxFuture<'a, Result<()>> {
@@ -39,7 +42,10 @@ pub(crate) trait Plugin: Send + Sync {
     }
 }
 
-pub(crate) fn build(configs: &[PluginConfig], process: &Process) -> Vec<Box<dyn Plugin>> {
+/// The enabled plugins, in their order.
+pub(crate) type Plugins = Arc<[Box<dyn Plugin>]>;
+
+pub(crate) fn build(configs: &[PluginConfig], process: &Process) -> Plugins {
     let build = |config: &PluginConfig| -> Box<dyn Plugin> {
         match *config {
             PluginConfig::VolumeBinding { timeout } => Box::new(volumes::VolumeBinding::new(process, timeout)),

@@ -1,13 +1,12 @@
 //! `nvfractions`: tells NVIDIA's GPU fractioning, through the pod's annotations, a sharer's devices and memory.
 
-use anyhow::{Context as _, Result, ensure};
-use controller_core::Key;
+use anyhow::Result;
 use futures::future::BoxFuture;
 
 use super::Plugin;
-use super::sharer::{devices, gpu_container, portion};
+use super::sharer::{devices, gpu_container, memory_mib, portion, share};
 use crate::attempt::Attempt;
-use crate::names::{GPU_MEMORY_LABEL, KAI_CONTAINER, NVIDIA_CONTAINER};
+use crate::names::{KAI_CONTAINER, NVIDIA_CONTAINER};
 use crate::view::{Needs, Open};
 
 pub(super) struct NvFractions {
@@ -33,22 +32,6 @@ fn missing_amounts(request: &Open, pod: &Needs, container: &str) -> Result<Vec<(
     Ok(missing)
 }
 
-fn share(field: &str, text: &str) -> Result<f64> {
-    let share = text.parse().ok().filter(|share: &f64| share.is_finite() && *share > 0.0);
-    share.with_context(|| format!("{field} is {text:?}, not a positive number"))
-}
-
-/// A cached node without the label is read live: GPU feature discovery may just have labelled it.
-async fn gpu_memory_mib(attempt: &Attempt) -> Result<i64> {
-    let (ctx, key) = (&attempt.ctx, Key::cluster(&attempt.request.node));
-    let node = match ctx.nodes.get(&key).filter(|node| node.gpu_memory_mib.is_some()) {
-        None => ctx.read(&ctx.nodes, &key).await?,
-        cached => cached,
-    };
-    node.and_then(|node| node.gpu_memory_mib)
-        .with_context(|| format!("node {key} has no integer label {GPU_MEMORY_LABEL}, so the pod's memory is unknown"))
-}
-
 impl Plugin for NvFractions {
     fn name(&self) -> &'static str {
         "nvfractions"
@@ -70,9 +53,7 @@ impl Plugin for NvFractions {
             let mut annotations =
                 vec![(format!("{NVIDIA_CONTAINER}{container}.gpus.devices"), devices(attempt, self.cdi)?)];
             for (key, share) in missing_amounts(&attempt.open, &attempt.needs, container)? {
-                let whole = gpu_memory_mib(attempt).await?;
-                let mib = (whole as f64 * share) as i64;
-                ensure!(mib > 0, "{key}: {share} of a GPU of {whole} MiB is less than 1 MiB");
+                let mib = memory_mib(attempt, share).await?;
                 annotations.push((key, if mib % 1024 == 0 { format!("{}Gi", mib / 1024) } else { format!("{mib}Mi") }));
             }
             attempt.annotations.extend(annotations);

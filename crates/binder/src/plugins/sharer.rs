@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context as _, Result, ensure};
+use controller_core::Key;
 
 use crate::attempt::Attempt;
 use crate::names;
-use crate::view::{Container, Needs, Open};
-
-const CDI_PREFIX: &str = "k8s.device-plugin.nvidia.com/gpu=";
+use crate::view::{Container, Needs, Node, Open};
 
 /// The container that gets the GPU, and its place: its index, after an `i` if it is an init container.
 ///
@@ -40,9 +39,53 @@ pub(super) fn portion(request: &Open) -> Result<&String> {
 
 /// The reserved devices in the order of their groups, as the container runtime wants them.
 pub(super) fn devices(attempt: &Attempt, cdi: bool) -> Result<String> {
-    let prefix = if cdi { CDI_PREFIX } else { "" };
-    let ids = attempt.reservations.iter().filter_map(|pod| pod.device());
+    let prefix = if cdi { names::CDI_PREFIX } else { "" };
+    let ids = attempt.assignments.iter().map(|assignment| &assignment.device);
     let devices: Vec<_> = ids.map(|id| format!("{prefix}{id}")).collect();
     ensure!(devices.len() == attempt.request.groups.len(), "the device of one of the pod's GPU groups is not known");
     Ok(devices.join(","))
+}
+
+/// A portion of a GPU, from the `text` of `field`.
+pub(super) fn share(field: &str, text: &str) -> Result<f64> {
+    let share = text.parse().ok().filter(|share: &f64| share.is_finite() && *share > 0.0);
+    share.with_context(|| format!("{field} is {text:?}, not a positive number"))
+}
+
+/// That share of the memory of one of the node's GPUs, in MiB.
+pub(super) async fn memory_mib(attempt: &Attempt, share: f64) -> Result<i64> {
+    let (ctx, key) = (&attempt.ctx, Key::cluster(&attempt.request.node));
+    let of = |node: Option<&Node>| share_of(node.and_then(|node| node.gpu_memory.as_deref()), share);
+    if let Ok(mib) = of(ctx.nodes.get(&key).as_deref()) {
+        return Ok(mib);
+    }
+    // GPU feature discovery may just have labelled the node.
+    let live = ctx.read(&ctx.nodes, &key).await?;
+    of(live.as_deref()).with_context(|| format!("the pod's GPU memory cannot be limited on node {key}"))
+}
+
+fn share_of(label: Option<&str>, share: f64) -> Result<i64> {
+    let label = label.with_context(|| format!("it has no label {}", names::GPU_MEMORY_LABEL))?;
+    let whole = label.parse::<i64>().ok().filter(|mib| *mib > 0);
+    let whole =
+        whole.with_context(|| format!("its label {} is {label:?}, not a number of MiB", names::GPU_MEMORY_LABEL))?;
+    let mib = (whole as f64 * share) as i64;
+    ensure!(mib > 0, "{share} of a GPU of {whole} MiB is less than 1 MiB");
+    Ok(mib)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_memory_is_truncated_and_must_be_positive() {
+        let mib = |label, portion| share("portion", portion).and_then(|share| share_of(Some(label), share)).ok();
+        assert_eq!([mib("16383", "0.5"), mib("100", "0.29")], [Some(8191), Some(28)]);
+        for (label, portion) in
+            [("100", "0.001"), ("0", "1"), ("-100", "-1"), ("80Gi", "1"), ("100", "NaN"), ("100", "inf")]
+        {
+            assert_eq!(mib(label, portion), None, "{label} x {portion}");
+        }
+    }
 }

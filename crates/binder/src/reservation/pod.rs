@@ -7,16 +7,29 @@ use k8s_openapi::api::core::v1::{Container, EnvVar, EnvVarSource, ObjectFieldSel
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use super::GroupKey;
 use crate::config::ReservationConfig;
+use crate::groups::GroupKey;
 use crate::names;
 
-/// The name follows from node and group, so the API server itself refuses a second pod for a group.
-pub(super) fn name(key: &GroupKey) -> String {
-    format!("gpu-reservation-{:.16}", text::sha256(key.to_string()))
+/// The name follows from node and group, so the API server itself refuses a second pod for a group. A `number` above 0
+/// is for a replacement, or for a group whose first pod went to another.
+pub(super) fn name(key: &GroupKey, number: u32) -> String {
+    let first = format!("{}{:.16}", names::RESERVATION_NAME_PREFIX, text::sha256(key.to_string()));
+    if number == 0 { first } else { format!("{first}-{number}") }
 }
 
-pub(super) fn render(config: &ReservationConfig, key: &GroupKey, tolerations: Option<Vec<Toleration>>) -> Pod {
+pub(super) fn render(
+    config: &ReservationConfig,
+    key: &GroupKey,
+    name: &str,
+    wanted_device: Option<&str>,
+    compute_mode: Option<&str>,
+) -> Pod {
+    let annotations = [
+        ("karpenter.sh/do-not-disrupt", Some("true")),
+        (names::WANTED_DEVICE_ANNOTATION, wanted_device),
+        (names::COMPUTE_MODE_ANNOTATION, compute_mode),
+    ];
     let mut resources = config.pod_resources.0.clone().unwrap_or_default();
     for amounts in [&mut resources.requests, &mut resources.limits] {
         amounts.get_or_insert_default().insert("nvidia.com/gpu".into(), Quantity("1".into()));
@@ -33,13 +46,15 @@ pub(super) fn render(config: &ReservationConfig, key: &GroupKey, tolerations: Op
     };
     Pod {
         metadata: ObjectMeta {
-            name: Some(name(key)),
+            name: Some(name.into()),
             namespace: Some(config.namespace.clone()),
             labels: Some(BTreeMap::from([
                 ("app".into(), config.app_label.clone()),
                 (names::GROUP_LABEL.into(), key.group.clone()),
             ])),
-            annotations: Some(BTreeMap::from([("karpenter.sh/do-not-disrupt".into(), "true".into())])),
+            annotations: Some(
+                annotations.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect(),
+            ),
             ..ObjectMeta::default()
         },
         spec: Some(PodSpec {
@@ -47,7 +62,8 @@ pub(super) fn render(config: &ReservationConfig, key: &GroupKey, tolerations: Op
             service_account_name: Some(config.service_account.clone()),
             runtime_class_name: Some(config.runtime_class_name.clone()).filter(|name| !name.is_empty()),
             security_context: config.pod_security_context.0.clone(),
-            tolerations,
+            // It must outlast every sharer, also those that are still to come.
+            tolerations: Some(vec![Toleration { operator: Some("Exists".into()), ..Toleration::default() }]),
             containers: vec![container],
             ..PodSpec::default()
         }),
@@ -68,14 +84,14 @@ mod tests {
     use crate::config::Flags;
 
     fn spec(flags: &[&str]) -> Value {
-        let pod = render(&Flags::of(flags).reservation, &GroupKey::new("n1", "g1"), None);
+        let pod = render(&Flags::of(flags).reservation, &GroupKey::new("n1", "g1"), "name", None, None);
         json!(pod.spec)
     }
 
     #[test]
     fn the_name_is_a_digest_of_node_and_group() {
         // printf n1/g1 | sha256sum
-        assert_eq!(name(&GroupKey::new("n1", "g1")), "gpu-reservation-bb8a26907a9bbf15");
+        assert_eq!(name(&GroupKey::new("n1", "g1"), 0), "gpu-reservation-bb8a26907a9bbf15");
     }
 
     #[test]

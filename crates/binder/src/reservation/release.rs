@@ -2,56 +2,19 @@
 //!
 //! The caches only say when to look. Each deletion rests on a live list, taken under the group's lock.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use controller_core::{Delete, Key, Next, Worker};
 
-use super::{GroupKey, delete, live_pods};
+use super::{cached_group, delete, live_pods, recovery};
 use crate::context::{Context, POD};
+use crate::groups::GroupKey;
 use crate::view::{Pod, term};
 
 /// No watch of ours shows the end of another scheduler's pod, so a group that only those hold is looked at by the clock.
 const UNWATCHED_SHARER_INTERVAL: Duration = Duration::from_secs(15);
-
-/// One pass of the release queue.
-pub(crate) async fn review(ctx: Arc<Context>, key: GroupKey, mut worker: Worker) -> Next {
-    let may_evict = ctx.triggers.take_eviction(&key);
-    settle(&ctx, &key, may_evict, &mut worker).await.unwrap_or_else(|error| {
-        tracing::warn!("{error:#}");
-        if may_evict {
-            ctx.triggers.allow_eviction(key);
-        }
-        Next::Retry
-    })
-}
-
-/// Frees the node's unused GPUs before a bind: the scheduler counts them as free already.
-pub(crate) async fn settle_node(ctx: &Context, node: &str, worker: &mut Worker) -> Result<()> {
-    for key in groups_of(cached(ctx, &term::node(node))) {
-        settle(ctx, &key, true, worker).await?;
-    }
-    Ok(())
-}
-
-/// Every group that has a reservation pod or a sharer.
-pub(crate) fn known_groups(ctx: &Context) -> BTreeSet<GroupKey> {
-    groups_of(ctx.reservations.all().into_iter().chain(ctx.pods.all()).map(|(_, pod)| pod))
-}
-
-fn groups_of(pods: impl IntoIterator<Item = Arc<Pod>>) -> BTreeSet<GroupKey> {
-    let mut keys = BTreeSet::new();
-    for pod in pods.into_iter().filter(|pod| pod.is_bound()) {
-        keys.extend(pod.groups().map(|group| GroupKey::new(&pod.node, group)));
-    }
-    keys
-}
-
-fn cached(ctx: &Context, term: &str) -> impl Iterator<Item = Arc<Pod>> + use<> {
-    ctx.reservations.indexed(term).into_iter().chain(ctx.pods.indexed(term)).map(|(_, pod)| pod)
-}
 
 /// What the caches give grounds for.
 #[derive(Default, PartialEq)]
@@ -64,7 +27,7 @@ fn due(ctx: &Context, key: &GroupKey, may_evict: bool) -> Due {
     let term = term::group(&key.group);
     // An attempt outlasts its open request, and a bound pod its attempt. In this order no hand-over is missed.
     let wanted = !ctx.requests.indexed(&term).is_empty() || ctx.groups.has_attempt(&key.group);
-    let pods: Vec<_> = cached(ctx, &term).filter(|pod| *pod.node == *key.node).collect();
+    let pods = cached_group(ctx, key);
     let is_cordoned = || ctx.nodes.get(&Key::cluster(&key.node)).is_some_and(|node| node.cordoned);
     Due {
         release: !wanted && !ctx.rules.unused(&pods, &key.group).is_empty(),
@@ -73,7 +36,7 @@ fn due(ctx: &Context, key: &GroupKey, may_evict: bool) -> Due {
 }
 
 /// Releases and evicts for one group. With nothing to delete it makes no request and takes no lock.
-pub(crate) async fn settle(ctx: &Context, key: &GroupKey, may_evict: bool, worker: &mut Worker) -> Result<Next> {
+pub(super) async fn settle(ctx: &Context, key: &GroupKey, may_evict: bool, worker: &mut Worker) -> Result<Next> {
     if due(ctx, key, may_evict) == Due::default() {
         return Ok(Next::Done);
     }
@@ -83,7 +46,7 @@ pub(crate) async fn settle(ctx: &Context, key: &GroupKey, may_evict: bool, worke
         return Ok(Next::Done);
     }
     let pods = live_pods(ctx, &key.node).await?;
-    if due.eviction {
+    if due.eviction && !recovery::has_hope(ctx, key, &pods).await? {
         evict(ctx, key, &ctx.rules.unprotected(&pods, &key.group)).await?;
     }
     if due.release {

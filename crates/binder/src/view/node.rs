@@ -1,5 +1,7 @@
 //! A Node, cut down while it is decoded.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::Metadata;
@@ -10,7 +12,10 @@ use crate::names;
 #[serde(from = "Wire")]
 pub(crate) struct Node {
     pub cordoned: bool,
-    pub gpu_memory_mib: Option<i64>,
+    /// Nothing says that a new pod which asks for a GPU would be refused, or be in the way of a drain.
+    pub admits_gpu_pods: bool,
+    /// The label's text.
+    pub gpu_memory: Option<Box<str>>,
 }
 
 #[derive(Deserialize)]
@@ -18,6 +23,8 @@ struct Wire {
     metadata: Metadata,
     #[serde(default)]
     spec: Spec,
+    #[serde(default)]
+    status: Status,
 }
 
 #[derive(Default, Deserialize)]
@@ -26,9 +33,28 @@ struct Spec {
     unschedulable: bool,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Status {
+    allocatable: BTreeMap<String, String>,
+    conditions: Vec<Condition>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Condition {
+    r#type: String,
+    status: String,
+}
+
 impl From<Wire> for Node {
-    fn from(Wire { metadata, spec }: Wire) -> Self {
-        let gpu_memory_mib = metadata.labels.get(names::GPU_MEMORY_LABEL).and_then(|text| text.parse().ok());
-        Self { cordoned: spec.unschedulable, gpu_memory_mib }
+    fn from(Wire { mut metadata, spec, status }: Wire) -> Self {
+        let is_down = status.conditions.iter().any(|it| it.r#type == "Ready" && it.status != "True");
+        let has_no_gpu = status.allocatable.get("nvidia.com/gpu").is_some_and(|count| count == "0");
+        Self {
+            cordoned: spec.unschedulable,
+            admits_gpu_pods: !spec.unschedulable && !is_down && !has_no_gpu,
+            gpu_memory: metadata.labels.remove(names::GPU_MEMORY_LABEL).map(Into::into),
+        }
     }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use controller_core::{Identity, Kind};
+use k8s_openapi::api::core::v1 as core;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 
 use super::{Id, Metadata};
 use crate::names;
@@ -51,7 +52,10 @@ pub(crate) struct Sharing {
     /// Group labels of either form, as key and group.
     pub labels: Vec<(String, String)>,
     pub app: Option<String>,
-    pub device: Option<String>,
+    /// The annotations that name a device or a compute mode.
+    annotations: Vec<(String, String)>,
+    /// No taint can evict it, however long it lasts.
+    pub tolerates_every_taint: bool,
     /// Why the kubelet ended the pod.
     pub verdict: String,
     /// It has been deleted with no grace period, so deleting it again would change nothing.
@@ -61,7 +65,6 @@ pub(crate) struct Sharing {
 /// What must be prepared before a pod can be bound.
 #[derive(Debug, Default)]
 pub(crate) struct Needs {
-    pub tolerations: Option<Box<RawValue>>,
     pub device_count: Option<String>,
     pub config_map_prefix: Option<String>,
     pub gpu_container: Option<String>,
@@ -113,7 +116,39 @@ impl Pod {
 
     /// A reservation pod's answer.
     pub fn device(&self) -> Option<&str> {
-        self.sharing.as_ref()?.device.as_deref()
+        self.annotation(names::DEVICE_ANNOTATION)
+    }
+
+    /// On a reservation pod that replaces a lost one, the device that it is meant to get.
+    pub fn wanted_device(&self) -> Option<&str> {
+        self.annotation(names::WANTED_DEVICE_ANNOTATION)
+    }
+
+    /// The device of a reservation pod's group, which a replacement may not have got itself.
+    pub fn group_device(&self) -> Option<&str> {
+        self.wanted_device().or(self.device())
+    }
+
+    /// Whether this reservation pod keeps its group's GPU from others.
+    pub fn holds_gpu(&self) -> bool {
+        self.device().is_some() && self.device() == self.group_device() && !self.is_finished() && !self.terminating
+    }
+
+    /// On a sharer that has outlived a reservation pod of the group, the group's device.
+    pub fn noted_device(&self, group: &str) -> Option<&str> {
+        self.annotation(&names::sharer_device_annotation(group))
+    }
+
+    pub fn compute_mode(&self) -> Option<&str> {
+        self.annotation(names::COMPUTE_MODE_ANNOTATION)
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity { kind: Kind::of::<core::Pod>(), key: self.id.key(), uid: self.id.uid.clone() }
+    }
+
+    fn annotation(&self, name: &str) -> Option<&str> {
+        self.sharing.as_ref()?.annotations.iter().find(|(own, _)| own == name).map(|(_, value)| value.as_str())
     }
 }
 
@@ -131,11 +166,19 @@ struct Wire {
 struct Spec {
     node_name: Box<str>,
     scheduler_name: Box<str>,
-    tolerations: Option<Box<RawValue>>,
+    tolerations: Vec<Toleration>,
     containers: Vec<Container>,
     init_containers: Vec<Container>,
     volumes: Vec<Volume>,
     resource_claims: Vec<ClaimEntry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Toleration {
+    key: Option<IgnoredAny>,
+    effect: Option<Box<str>>,
+    toleration_seconds: Option<IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]
@@ -208,7 +251,7 @@ impl From<WireContainer> for Container {
 
 impl From<Wire> for Pod {
     fn from(Wire { mut metadata, mut spec, mut status }: Wire) -> Self {
-        let sharing = sharing(&mut metadata, &status);
+        let sharing = sharing(&mut metadata, &spec, &status);
         let (node, scheduler) = (std::mem::take(&mut spec.node_name), std::mem::take(&mut spec.scheduler_name));
         let conditions = std::mem::take(&mut status.conditions);
         let needs = node.is_empty().then(|| Arc::new(needs(&metadata.name, &mut metadata.annotations, spec, &status)));
@@ -229,7 +272,7 @@ impl From<Wire> for Pod {
     }
 }
 
-fn sharing(metadata: &mut Metadata, status: &Status) -> Option<Box<Sharing>> {
+fn sharing(metadata: &mut Metadata, spec: &Spec, status: &Status) -> Option<Box<Sharing>> {
     let app = metadata.labels.remove("app");
     let mut labels: Vec<_> = std::mem::take(&mut metadata.labels)
         .into_iter()
@@ -239,14 +282,26 @@ fn sharing(metadata: &mut Metadata, status: &Status) -> Option<Box<Sharing>> {
         .collect();
     labels.shrink_to_fit();
     (!labels.is_empty()).then(|| {
+        let kept = [names::DEVICE_ANNOTATION, names::WANTED_DEVICE_ANNOTATION, names::COMPUTE_MODE_ANNOTATION];
+        let is_kept = |name: &String| kept.contains(&name.as_str()) || name.starts_with(names::SHARER_DEVICE_PREFIX);
         Box::new(Sharing {
             labels,
             app,
-            device: metadata.annotations.remove(names::DEVICE_ANNOTATION).filter(|device| !device.is_empty()),
+            annotations: metadata
+                .annotations
+                .extract_if(.., |name, value| is_kept(name) && !value.is_empty())
+                .collect(),
+            tolerates_every_taint: tolerates_every_taint(&spec.tolerations),
             verdict: [status.reason.as_str(), status.message.as_str()].join(" ").trim().to_owned(),
             deleted: metadata.deletion_grace_period_seconds == Some(0),
         })
     })
+}
+
+/// The first toleration that matches a taint decides, so none with a time limit may come before the one for all.
+fn tolerates_every_taint(tolerations: &[Toleration]) -> bool {
+    let evicting = tolerations.iter().filter(|it| it.effect.as_deref().is_none_or(|effect| effect == "NoExecute"));
+    evicting.take_while(|it| it.toleration_seconds.is_none()).any(|it| it.key.is_none())
 }
 
 fn needs(pod: &str, annotations: &mut BTreeMap<String, String>, spec: Spec, status: &Status) -> Needs {
@@ -261,7 +316,6 @@ fn needs(pod: &str, annotations: &mut BTreeMap<String, String>, spec: Spec, stat
         (entry.name, claim)
     };
     let mut needs = Needs {
-        tolerations: spec.tolerations,
         device_count: annotations.remove(names::DEVICE_COUNT_ANNOTATION),
         config_map_prefix: annotations.remove(names::CONFIG_MAP_ANNOTATION),
         gpu_container: annotations.remove(names::CONTAINER_ANNOTATION),

@@ -52,4 +52,12 @@ healthPort: 8081
 lease: {name: 2ad35f9c.kai.scheduler, namespace: {{ quote .Release.Namespace }}}
 # Nobody gets `edit`: whoever writes a BindRequest decides, in the scheduler's place, who gets which GPU.
 kinds: {group: scheduling.run.ai, view: [bindrequests]}
+alerts:
+  - alert: SharedGpuNotHeld
+    expr: max by (namespace, job) (binder_gpus_not_held{ {{- include "gpu-controllers.matchers" . }}}) > 0
+    for: 10m
+    labels: {severity: warning}
+    annotations:
+      summary: Pods share a GPU that Kubernetes believes free.
+      description: Find them with `kubectl get events --all-namespaces --field-selector reason=GpuNotHeld`, or run `binder plan`.
 {{- end }}

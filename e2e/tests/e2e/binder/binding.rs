@@ -144,3 +144,16 @@ async fn a_failed_report_is_repeated_without_the_attempt() {
     assert_eq!(binder.proxy().matching(&bindings()).len(), 1);
     assert_eq!(kai.events(&created).await.len(), 1);
 }
+
+#[tokio::test]
+async fn a_report_that_keeps_failing_says_so_on_its_object() {
+    let kai = Kai::new().await;
+    let binder = kai.binder().start().await;
+    let condition = binder.proxy().fail(Match::new("patch", "pods/status"), 500);
+    let _status = binder.proxy().fail(Match::new("patch", "bindrequests/status"), 500);
+    let created = kai.schedule(&pod("job"), &[]).await;
+
+    assert!(e2e::text(&kai.wait_for_event(&created, "BindingDelayed").await["message"]).contains("PodBound"));
+    condition.lift();
+    kai.wait_for_event(&kai.get("BindRequest", TEAM, "job").await, "BindingDelayed").await;
+}

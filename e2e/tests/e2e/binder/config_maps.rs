@@ -51,6 +51,32 @@ async fn cdi_names_and_the_memory_limit_reach_an_init_container() {
 }
 
 #[tokio::test]
+async fn a_memory_limit_that_cannot_be_worked_out_fails_the_bind_before_a_gpu_is_reserved() {
+    let kai = Kai::new().await;
+    let binder = kai.binder().arg(r#"--plugins={"hamicore":{"enabled":true}}"#).start().await;
+    let _stale = binder.proxy().hold_watches("nodes");
+    let label = async |value| {
+        kai.patch("Node", "", NODE, &json!({"metadata": {"labels": {"nvidia.com/gpu.memory": value}}})).await
+    };
+    kai.schedule(&pod("unlabelled"), &["a"]).await;
+    kai.failed("unlabelled", "cannot be limited on node node-1: it has no label nvidia.com/gpu.memory").await;
+    kai.schedule(&pod("whole"), &[]).await;
+    kai.bound("whole").await;
+    label("80Gi").await;
+    kai.schedule(&pod("mislabelled"), &["a"]).await;
+    kai.failed("mislabelled", r#"nvidia.com/gpu.memory is "80Gi""#).await;
+    label("1000").await;
+    kai.schedule_with(&pod("wordy"), &["a"], json!({"receivedGPU": {"portion": "half"}})).await;
+    kai.failed("wordy", r#"spec.receivedGPU.portion is "half""#).await;
+    assert_eq!(binder.proxy().matching(&Match::new("create", "pods")).len(), 0);
+
+    kai.schedule(&pod("job"), &["a"]).await;
+    kai.answer("a").await;
+    kai.bound("job").await;
+    assert_eq!(kai.get("ConfigMap", TEAM, "job-gpu-0").await["data"]["CUDA_DEVICE_MEMORY_LIMIT"], "500m");
+}
+
+#[tokio::test]
 async fn an_existing_config_map_keeps_its_keys_only_if_it_is_the_pods() {
     let kai = Kai::new().await;
     let _binder = kai.binder().start().await;

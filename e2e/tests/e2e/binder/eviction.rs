@@ -49,6 +49,21 @@ async fn a_wrong_namespace_flag_evicts_nobody() {
 }
 
 #[tokio::test]
+async fn no_wrong_reservation_flags_delete_a_users_pod() {
+    let kai = Kai::new().await;
+    kai.create(&old_reservation("a")).await;
+    kai.create(&sharer("job", "a")).await;
+    for namespace in ["wrong", TEAM] {
+        let flags =
+            [&format!("--resource-reservation-namespace={namespace}"), "--resource-reservation-app-label=wrong"];
+        let binder = kai.binder().args(&flags).start().await;
+        binder.wait_for_log("seems to be its reservation: check --resource-reservation-namespace").await;
+        binder.settle().await;
+        binder.assert_no_writes("with the wrong flags");
+    }
+}
+
+#[tokio::test]
 async fn the_caches_word_alone_evicts_nobody() {
     let kai = Kai::new().await;
     kai.create(&sharer("job", "a")).await;

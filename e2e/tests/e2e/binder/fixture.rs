@@ -23,7 +23,10 @@ impl Deref for Kai {
 
 impl Kai {
     pub async fn new() -> Self {
-        let cluster = Cluster::lease().await;
+        Self::on(Cluster::lease().await).await
+    }
+
+    pub async fn on(cluster: Cluster) -> Self {
         tokio::join!(
             cluster.add_node(NODE),
             cluster.add_node(OTHER_NODE),
@@ -159,7 +162,11 @@ pub fn old_reservation(group: &str) -> Value {
             "labels": {"app": HELD, GROUP_LABEL: group},
             "annotations": {DEVICE: format!("GPU-old-{group}")},
         },
-        "spec": {"nodeName": NODE, "containers": [{"name": "resource-reservation", "image": "agent"}]},
+        "spec": {
+            "nodeName": NODE,
+            "tolerations": [{"operator": "Exists"}],
+            "containers": [{"name": "resource-reservation", "image": "agent"}],
+        },
     })
 }
 

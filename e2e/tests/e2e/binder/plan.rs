@@ -5,7 +5,7 @@ use e2e::{Value, items, json, text};
 use super::fixture::*;
 
 /// Runs it with read-only rights. Gives the exit code and the steps, each as `action Kind name: reason`.
-async fn plan(kai: &Kai) -> (Option<i32>, Vec<String>) {
+pub async fn plan(kai: &Kai) -> (Option<i32>, Vec<String>) {
     let read_only = |objects: &mut Vec<Value>| {
         for rule in objects.iter_mut().filter_map(|object| object.get_mut("rules")?.as_array_mut()).flatten() {
             rule["verbs"] = json!(["get", "list", "watch"]);

@@ -1,26 +1,27 @@
-//! Many pods over few groups, with requests, completions, deletions and crashes in a seeded random order.
+//! Many pods over few groups, with requests, completions, deletions, crashes and reboots in a seeded random order.
 //! `E2E_SEED` picks another order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use e2e::{Dice, Match, Value, json, name_of, namespace_of, text, uid_of};
 
+use super::device_plugin::device;
 use super::fixture::*;
 
 const STEPS: usize = 120;
 const GROUPS: [(&str, [&str; 2]); 2] = [(NODE, ["a", "b"]), (OTHER_NODE, ["c", "d"])];
 
 #[tokio::test]
-async fn reservations_stay_true_to_their_sharers_through_churn_and_crashes() {
+async fn reservations_stay_true_to_their_sharers_through_churn_crashes_and_reboots() {
     let (kai, mut dice) = (Kai::new().await, Dice::seeded());
     let (pods, config_maps) = (kai.watch("Pod", "").await, kai.watch("ConfigMap", TEAM).await);
-    let _stand_ins = (kai.run_kubelet(), kai.run_reservation_agent());
+    let _stand_ins = (kai.run_kubelet(), kai.run_device_plugin(&["GPU-0", "GPU-1", "GPU-2"]));
     let mut binder = kai.binder().start().await;
     let (mut alive, mut faults) = (Vec::<String>::new(), Vec::new());
 
     for step in 0..STEPS {
         // Few pods live at once, so that groups often lose their last sharer.
-        let roll = if alive.len() > 4 { 10 + dice.below(5) } else { dice.below(20) };
+        let roll = if alive.len() > 4 { 10 + dice.below(5) } else { dice.below(23) };
         match roll {
             0..10 => {
                 let (name, (node, groups)) = (format!("job-{step}"), GROUPS[dice.below(2)]);
@@ -52,7 +53,8 @@ async fn reservations_stay_true_to_their_sharers_through_churn_and_crashes() {
             16 => faults.push(binder.kill_after(Match::writes().nth(1 + dice.below(8)))),
             17 => faults.push(binder.proxy().lose_reply(Match::writes().nth(1 + dice.below(8)))),
             18 => binder.proxy().expire_watches("*").await,
-            _ => binder.kill(),
+            19 => binder.kill(),
+            _ => kai.reboot(GROUPS[dice.below(2)].0).await,
         }
         if binder.exit_status().is_some() {
             binder.spawn();
@@ -64,6 +66,9 @@ async fn reservations_stay_true_to_their_sharers_through_churn_and_crashes() {
 
     let closed = |all: &[Value]| all.iter().all(|request| request["status"].is_object());
     kai.wait_for_list("BindRequest", TEAM, "all closed", closed).await;
+    let all_held = async || (binder.metric("binder_gpus_not_held").await? == 0.0).then_some(());
+    binder.settle().await;
+    e2e::eventually("every GPU in use to be held", all_held).await;
     for name in alive {
         kai.finish_pod(TEAM, &name, "Succeeded").await;
     }
@@ -72,9 +77,10 @@ async fn reservations_stay_true_to_their_sharers_through_churn_and_crashes() {
 
     let evictions = binder.proxy().matching(&Match::new("delete", "pods").namespace(TEAM));
     assert!(evictions.is_empty(), "{evictions:?}");
-    let (binds, releases) = replay(&pods.changes(), &config_maps.changes());
-    println!("{binds} binds, {releases} releases");
-    assert!(binds >= 15 && releases >= 5, "this seed proves little: {binds} binds, {releases} releases");
+    let (binds, releases, losses) = replay(&pods.changes(), &config_maps.changes());
+    let tally = format!("{binds} binds, {releases} releases, {losses} GPUs lost in a reboot");
+    println!("{tally}");
+    assert!(binds >= 15 && releases >= 5 && losses >= 2, "this seed proves little: {tally}");
 }
 
 fn groups(pod: &Value) -> impl Iterator<Item = &str> {
@@ -85,10 +91,10 @@ fn version(object: &Value) -> u64 {
     text(&object["metadata"]["resourceVersion"]).parse().unwrap()
 }
 
-/// Checks every state that the cluster has been in, and counts the binds and releases.
-fn replay(pods: &[(String, Value)], config_maps: &[(String, Value)]) -> (usize, usize) {
+/// Checks every state that the cluster has been in, and counts the binds, the releases and the reservations lost in use.
+fn replay(pods: &[(String, Value)], config_maps: &[(String, Value)]) -> (usize, usize, usize) {
     let (mut present, mut devices) = (BTreeMap::<&str, &Value>::new(), BTreeMap::<&str, &str>::new());
-    let mut releases = 0;
+    let (mut releases, mut lost) = (0, BTreeSet::new());
     for (change, changed) in pods {
         if change == "DELETED" {
             present.remove(uid_of(changed));
@@ -98,31 +104,43 @@ fn replay(pods: &[(String, Value)], config_maps: &[(String, Value)]) -> (usize, 
         }
         let (reservations, users): (Vec<&Value>, Vec<&Value>) =
             present.values().partition(|pod| namespace_of(pod) == HELD);
-        let mut held = BTreeMap::new();
-        for reservation in reservations {
-            let group = text(&reservation["metadata"]["labels"][GROUP_LABEL]);
-            assert!(held.insert(group, reservation).is_none(), "two reservations for group {group}");
-        }
-
         let is_sharing = |pod: &&Value| pod["spec"]["nodeName"].is_string() && pod["status"]["phase"] != "Succeeded";
+        let (mut device_of_group, mut group_of_device) = (BTreeMap::new(), BTreeMap::new());
         for sharer in users.into_iter().filter(is_sharing) {
             let name = name_of(sharer);
-            let device = |group| {
-                let reservation = held.get(group).filter(|pod| pod["metadata"]["deletionTimestamp"].is_null());
-                text(
-                    &reservation.unwrap_or_else(|| panic!("{name} lost group {group}"))["metadata"]["annotations"]
-                        [DEVICE],
-                )
-            };
             // What its ConfigMap said at the moment of the Binding.
-            let told = devices.entry(uid_of(sharer)).or_insert_with(|| {
+            let told = *devices.entry(uid_of(sharer)).or_insert_with(|| {
                 let own = |map: &Value| name_of(map) == format!("{name}-gpu-0") && version(map) < version(sharer);
                 let (change, map) = config_maps.iter().rfind(|(_, map)| own(map)).unwrap();
                 assert_ne!(change, "DELETED", "{name} was bound without its ConfigMap");
                 text(&map["data"]["NVIDIA_VISIBLE_DEVICES"])
             });
-            assert_eq!(*told, groups(sharer).map(device).collect::<Vec<_>>().join(","), "the devices of {name}");
+            assert_eq!(told.split(',').count(), groups(sharer).count(), "the devices of {name}");
+            for (group, told) in groups(sharer).zip(told.split(',')) {
+                let node = text(&sharer["spec"]["nodeName"]);
+                assert_eq!(*device_of_group.entry(group).or_insert(told), told, "group {group} has two devices");
+                assert_eq!(*group_of_device.entry((node, told)).or_insert(group), group, "{told} is in two groups");
+            }
+        }
+
+        // Replacements apart, a group has one reservation pod at most that has not been failed by a reboot.
+        let is_running = |pod: &Value| pod["status"]["phase"] != "Failed";
+        let is_replacement =
+            |pod: &Value| pod["metadata"]["annotations"]["binder.gpu-controllers/wanted-device"].is_string();
+        let mut held = BTreeSet::new();
+        for group in
+            reservations.iter().filter(|pod| is_running(pod) && !is_replacement(pod)).flat_map(|pod| groups(pod))
+        {
+            assert!(held.insert(group), "two reservations for group {group}");
+        }
+        for (group, told) in device_of_group {
+            let own = |pod: &&&Value| {
+                groups(pod).eq([group]) && device(pod) == told && pod["metadata"]["deletionTimestamp"].is_null()
+            };
+            let own: Vec<_> = reservations.iter().filter(own).collect();
+            assert!(!own.is_empty(), "group {group} lost its reservation of {told}");
+            lost.extend(own.into_iter().filter(|pod| !is_running(pod)).map(|pod| uid_of(pod)));
         }
     }
-    (devices.len(), releases)
+    (devices.len(), releases, lost.len())
 }

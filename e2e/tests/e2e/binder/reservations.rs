@@ -109,7 +109,8 @@ async fn a_spent_reservation_is_replaced_unless_it_has_sharers() {
         assert_eq!(reservations.len(), 1);
         assert_eq!(kai.devices(group).await, format!("GPU-{}", uid_of(&reservations[0])));
     }
-    kai.failed("shared", "no reservation pod holds it").await;
+    kai.bound("shared").await;
+    assert_eq!(kai.devices("shared").await, "GPU-old-shared");
     assert!(kai.is_alive("first").await);
 }
 

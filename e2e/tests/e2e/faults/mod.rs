@@ -6,11 +6,14 @@
 
 mod harm;
 mod hostile_cluster;
+mod lost_reservations;
 mod odd_input;
 mod odd_specs;
 mod points;
+mod restore;
 mod run;
 mod stale_views;
+mod stuck_neighbours;
 mod wrong_namespace;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,7 +62,7 @@ async fn survives(scenario: &dyn Scenario) {
     let mut failed = Vec::new();
     while !waiting.is_empty() {
         for (point, struck) in tell(scenario, &clean, &mut waiting).await {
-            let tally = tallies.entry(point.fault.family()).or_default();
+            let tally = tallies.entry(point.family()).or_default();
             match struck {
                 Some(false) => tally.not_reached += 1,
                 Some(true) => tally.survived += 1,
@@ -83,7 +86,7 @@ async fn survives(scenario: &dyn Scenario) {
 /// `None` if the run failed there.
 async fn tell(scenario: &dyn Scenario, clean: &[Outcome], waiting: &mut Vec<Point>) -> Vec<(Point, Option<bool>)> {
     let mut next = (0..clean.len()).filter_map(|index| waiting.iter().find(|point| point.index == index));
-    let restarts = next.any(|point| matches!(point.fault, Fault::ServerRestart));
+    let restarts = next.any(|point| point.has(|fault| matches!(fault, Fault::ServerRestart)));
     let mut run = Run::start(scenario, if restarts { Cluster::fresh().await } else { Cluster::lease().await }).await;
     let mut results = Vec::new();
     for (index, (&step, expected)) in scenario.steps().iter().zip(clean).enumerate() {
@@ -102,7 +105,7 @@ async fn tell(scenario: &dyn Scenario, clean: &[Outcome], waiting: &mut Vec<Poin
             run.controller.print_last_words();
         }
         // A slow fault lingers, in other watches and in Kubernetes' own controllers.
-        let ends_the_run = struck.is_none() || point.fault.is_slow();
+        let ends_the_run = struck.is_none() || point.has(Fault::is_slow);
         results.push((point, struck));
         if ends_the_run {
             break;
@@ -111,17 +114,22 @@ async fn tell(scenario: &dyn Scenario, clean: &[Outcome], waiting: &mut Vec<Poin
     results
 }
 
+fn is_full_sweep() -> bool {
+    std::env::var("E2E_FAULTS").is_ok_and(|faults| faults == "all")
+}
+
 fn choose(mut points: Vec<Point>) -> Vec<Point> {
     match std::env::var("E2E_FAULTS").unwrap_or_default().as_str() {
         "all" => {}
         "" => {
             let mut dice = Dice::seeded();
-            points.retain(|point| !point.fault.is_slow());
+            points.retain(|point| !point.has(Fault::is_slow));
             points.sort_by_cached_key(|_| dice.below(usize::MAX));
-            // One point in each step makes one run.
+            // One point in each step makes one run, and one of them is a pair.
+            points.sort_by_key(|point| point.faults.len() == 1);
             let (mut steps, mut families) = (BTreeSet::new(), BTreeSet::new());
             points.retain(|point| {
-                !steps.contains(&point.index) && families.insert(point.fault.family()) && steps.insert(point.index)
+                !steps.contains(&point.index) && families.insert(point.family()) && steps.insert(point.index)
             });
         }
         parts => points.retain(|point| parts.split(',').any(|part| point.to_string().contains(part))),

@@ -38,7 +38,7 @@ fn is_answered(resource: &Value) -> bool {
 /// `E2E_FAULTS=all` tries ten times as many.
 #[tokio::test]
 async fn any_accepted_spec_is_answered_without_a_panic_or_a_look_at_another_tenant() {
-    let count = if std::env::var("E2E_FAULTS").is_ok_and(|faults| faults == "all") { 400 } else { 40 };
+    let count = if super::is_full_sweep() { 400 } else { 40 };
     let mut dice = Dice::seeded();
     let (cluster, _agent) = podless_cluster().await;
     cluster.create_namespace(OTHER_TENANT).await;

@@ -3,8 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use e2e::Dice;
+
 use super::run::Outcome;
 use crate::scenarios::{Scenario, Step};
+
+/// How many pairs of faults `E2E_SEED` draws for each step. There are thousands.
+const PAIRS: usize = 5;
 
 /// A verb and its target, such as `create` and `pods/binding`.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -13,6 +18,7 @@ pub struct Write {
     pub target: String,
 }
 
+#[derive(Clone)]
 pub enum Fault {
     /// SIGKILL once the server has taken the nth such write.
     Crash(Write, usize),
@@ -34,7 +40,18 @@ pub struct Point {
     /// An index into the scenario's steps.
     pub index: usize,
     pub step: Step,
-    pub fault: Fault,
+    /// One fault, or two that are in force together.
+    pub faults: Vec<Fault>,
+}
+
+impl Point {
+    pub fn family(&self) -> &'static str {
+        if let [fault] = &self.faults[..] { fault.family() } else { "pairs" }
+    }
+
+    pub fn has(&self, test: impl Fn(&Fault) -> bool) -> bool {
+        self.faults.iter().any(test)
+    }
 }
 
 impl Fault {
@@ -56,8 +73,14 @@ impl Fault {
 
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "step {} ({:?}): ", self.index + 1, self.step)?;
-        match &self.fault {
+        let faults: Vec<_> = self.faults.iter().map(Fault::to_string).collect();
+        write!(f, "step {} ({:?}): {}", self.index + 1, self.step, faults.join(" and "))
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
             Fault::Crash(Write { verb, target }, n) => write!(f, "crash after {verb} {target} #{n}"),
             Fault::LostReply(Write { verb, target }, n) => write!(f, "lost reply to {verb} {target} #{n}"),
             Fault::StaleWatch(resource) => write!(f, "stale watch on {resource}"),
@@ -76,6 +99,7 @@ impl fmt::Display for Point {
 
 pub fn all(scenario: &dyn Scenario, clean: &[Outcome]) -> Vec<Point> {
     let mut points = Vec::new();
+    let mut dice = Dice::seeded();
     let mut rights = BTreeSet::new();
     for (index, (&step, outcome)) in scenario.steps().iter().zip(clean).enumerate() {
         let mut faults = vec![Fault::ExpiredWatches, Fault::BrokenWatches, Fault::Down];
@@ -95,7 +119,10 @@ pub fn all(scenario: &dyn Scenario, clean: &[Outcome]) -> Vec<Point> {
             faults.extend(outcome.watched.iter().cloned().map(Fault::StaleWatch));
             faults.extend([Fault::HangingWatches, Fault::ServerRestart]);
         }
-        points.extend(faults.into_iter().map(|fault| Point { index, step, fault }));
+        let draws = std::iter::repeat_with(|| [(); 2].map(|()| dice.pick(&faults).clone())).take(100);
+        let pairs = draws.filter(|[a, b]| a.family() != b.family() && !a.is_slow() && !b.is_slow()).take(PAIRS);
+        let all = faults.iter().map(|fault| vec![fault.clone()]).chain(pairs.map(Vec::from));
+        points.extend(all.map(|faults| Point { index, step, faults }));
     }
     points
 }

@@ -54,15 +54,15 @@ impl<'a> Run<'a> {
 
     pub async fn undisturbed(&mut self, step: Step, expected: &Outcome) {
         self.scenario.act(&self.cluster, step).await;
-        self.converge(&expected.state, None).await;
+        self.converge(&expected.state, &[]).await;
     }
 
     /// Takes one step under a fault, and ends the fault. Returns whether it struck.
     pub async fn disturbed(&mut self, point: &Point, expected: &Outcome) -> bool {
         self.controller.clear_requests();
         let rules = self.disturb(point).await;
-        self.converge(&expected.state, Some(&point.fault)).await;
-        rules.iter().for_each(Rule::lift);
+        self.converge(&expected.state, &point.faults).await;
+        rules.iter().flatten().for_each(Rule::lift);
 
         for (what, count) in self.witness.harm() {
             let allowed = expected.harm.get(&what).copied().unwrap_or_default();
@@ -70,20 +70,63 @@ impl<'a> Run<'a> {
         }
         let (writes, clean) = (self.controller.writes().len(), expected.writes.len());
         assert!(writes <= 3 * clean + 20, "{writes} writes, against {clean} in the clean run");
-        if let Fault::RightRemoved(_) = point.fault {
+        let lacked_right = point.has(|fault| matches!(fault, Fault::RightRemoved(_)));
+        if lacked_right {
             self.controller.restore_rights().await;
-            return self.was_refused();
         }
-        rules.is_empty() || rules.iter().any(|rule| rule.hits() > 0)
+        let struck = |rules: &Vec<Rule>| rules.is_empty() || rules.iter().any(|rule| rule.hits() > 0);
+        (!lacked_right || self.was_refused()) && rules.iter().all(struck)
     }
 
-    /// Performs the step under the fault. Returns the rules that still wait for a request.
-    async fn disturb(&mut self, point: &Point) -> Vec<Rule> {
+    /// Performs the step under the faults. Returns, for each, the rules that still wait for a request.
+    async fn disturb(&mut self, point: &Point) -> Vec<Vec<Rule>> {
+        let rules = point.faults.iter().map(|fault| self.rules(fault)).collect();
+        let mut held = Vec::new();
+        for fault in &point.faults {
+            let proxy = self.controller.proxy();
+            match fault {
+                Fault::StaleWatch(resource) => held.push(proxy.hold_watches(resource)),
+                Fault::ExpiredWatches | Fault::BrokenWatches | Fault::ServerRestart => {
+                    held.push(proxy.hold_watches("*"))
+                }
+                Fault::HangingWatches => proxy.hang_watches("*").await,
+                Fault::Down => self.controller.kill(),
+                Fault::RightRemoved(Write { verb, target }) => self.controller.revoke(verb, target).await,
+                _ => {}
+            }
+        }
+
+        self.scenario.act(&self.cluster, point.step).await;
+
+        for fault in &point.faults {
+            match fault {
+                Fault::StaleWatch(_) => {
+                    for _ in 0..3 {
+                        self.controller.settle_or_exit().await;
+                        self.scenario.tend(&self.cluster).await;
+                    }
+                }
+                Fault::ExpiredWatches => self.controller.proxy().expire_watches("*").await,
+                Fault::BrokenWatches => self.controller.proxy().break_watches("*").await,
+                Fault::Down => self.restart().await,
+                Fault::ServerRestart => {
+                    self.cluster.stop_api_server();
+                    held.iter().for_each(Rule::lift);
+                    self.cluster.start_api_server().await;
+                }
+                _ => {}
+            }
+        }
+        held.iter().for_each(Rule::lift);
+        rules
+    }
+
+    fn rules(&self, fault: &Fault) -> Vec<Rule> {
         let proxy = self.controller.proxy();
         let nth = |Write { verb, target }: &Write, n| Match::new(verb, target).nth(n);
         let unwatched = Match::any().when(|request| request.verb != "watch");
         let changes = Match::writes().when(|request| request.verb != "create");
-        let rules = match &point.fault {
+        match fault {
             Fault::Crash(write, n) => vec![self.controller.kill_after(nth(write, *n))],
             Fault::LostReply(write, n) => vec![proxy.lose_reply(nth(write, *n))],
             Fault::Throttled => vec![proxy.fail_with_retry_after(unwatched.times(3), 429, 1)],
@@ -92,48 +135,26 @@ impl<'a> Run<'a> {
             }
             Fault::Conflicts => vec![proxy.fail(changes.times(2), 409)],
             _ => Vec::new(),
+        }
+    }
+
+    /// The other fault of a pair may kill the new process before it has been seen ready.
+    async fn restart(&mut self) {
+        self.controller.spawn();
+        let has_started = async || {
+            (self.controller.probe("/readyz").await == Some(200) || self.controller.exit_status().is_some())
+                .then_some(())
         };
-
-        let mut held = None;
-        match &point.fault {
-            Fault::StaleWatch(resource) => held = Some(proxy.hold_watches(resource)),
-            Fault::ExpiredWatches | Fault::BrokenWatches | Fault::ServerRestart => held = Some(proxy.hold_watches("*")),
-            Fault::HangingWatches => proxy.hang_watches("*").await,
-            Fault::Down => self.controller.kill(),
-            Fault::RightRemoved(Write { verb, target }) => self.controller.revoke(verb, target).await,
-            _ => {}
-        }
-
-        self.scenario.act(&self.cluster, point.step).await;
-
-        match &point.fault {
-            Fault::StaleWatch(_) => {
-                for _ in 0..3 {
-                    self.controller.settle().await;
-                    self.scenario.tend(&self.cluster).await;
-                }
-            }
-            Fault::ExpiredWatches => proxy.expire_watches("*").await,
-            Fault::BrokenWatches => proxy.break_watches("*").await,
-            Fault::Down => self.controller.start().await,
-            Fault::ServerRestart => {
-                self.cluster.stop_api_server();
-                held.take().inspect(Rule::lift);
-                self.cluster.start_api_server().await;
-            }
-            _ => {}
-        }
-        held.inspect(Rule::lift);
-        rules
+        e2e::eventually("the controller to start", has_started).await;
     }
 
     /// Waits until the cluster is in the wanted state and stays there. Meanwhile it does what a kubelet does about a
     /// crash, and an administrator about a missing right.
-    async fn converge(&mut self, wanted: &State, fault: Option<&Fault>) {
-        let slack = if fault.is_some_and(Fault::is_slow) { 3 } else { 1 };
+    async fn converge(&mut self, wanted: &State, faults: &[Fault]) {
+        let slack = if faults.iter().any(Fault::is_slow) { 3 } else { 1 };
         let deadline = Instant::now() + e2e::timeout() * slack;
-        let mut may_crash = matches!(fault, Some(Fault::Crash(..)));
-        let mut lacks_right = matches!(fault, Some(Fault::RightRemoved(_)));
+        let mut may_crash = faults.iter().any(|fault| matches!(fault, Fault::Crash(..)));
+        let mut lacks_right = faults.iter().any(|fault| matches!(fault, Fault::RightRemoved(_)));
         let mut was_there = false;
         loop {
             if self.controller.exit_status().is_some() {

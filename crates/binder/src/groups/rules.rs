@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::names;
 use crate::view::{Phase, Pod};
 
 #[derive(Clone, Debug)]
@@ -15,16 +16,47 @@ pub(crate) struct Rules {
 impl Rules {
     /// A terminating pod still has its GPU; an unbound one counts only through an open request.
     pub fn is_sharer(&self, pod: &Pod) -> bool {
-        pod.sharing.is_some() && pod.is_bound() && !pod.is_finished() && *pod.id.namespace != *self.namespace
+        pod.sharing.is_some() && pod.is_bound() && !pod.is_finished() && !self.is_reservation(pod)
     }
 
     pub fn has_sharer(&self, pods: &[Arc<Pod>], group: &str) -> bool {
         pods.iter().any(|pod| self.shares(pod, group))
     }
 
+    pub fn sharers(&self, pods: &[Arc<Pod>], group: &str) -> Vec<Arc<Pod>> {
+        pods.iter().filter(|pod| self.shares(pod, group)).cloned().collect()
+    }
+
     pub fn reservations(&self, pods: &[Arc<Pod>], group: &str) -> Vec<Arc<Pod>> {
-        let reserves = |pod: &&Arc<Pod>| *pod.id.namespace == *self.namespace && pod.sole_group() == Some(group);
-        pods.iter().filter(reserves).cloned().collect()
+        pods.iter().filter(|pod| self.is_reservation(pod) && pod.sole_group() == Some(group)).cloned().collect()
+    }
+
+    pub fn holder(&self, pods: &[Arc<Pod>], group: &str) -> Option<Arc<Pod>> {
+        self.reservations(pods, group).into_iter().find(|pod| pod.holds_gpu())
+    }
+
+    /// Whether pods that are not on their way out use the group's GPU, and no reservation pod holds it.
+    pub fn is_unheld(&self, pods: &[Arc<Pod>], group: &str) -> bool {
+        pods.iter().any(|pod| self.shares(pod, group) && !pod.terminating) && self.holder(pods, group).is_none()
+    }
+
+    /// The group's device, if a reservation pod in any phase or a note on a sharer has it.
+    pub fn recorded_device(&self, pods: &[Arc<Pod>], group: &str) -> Option<String> {
+        let reservations = self.reservations(pods, group).into_iter().filter(|pod| pod.group_device().is_some());
+        match reservations.max_by_key(|pod| (pod.holds_gpu(), !pod.terminating, pod.id.version)) {
+            Some(reservation) => reservation.group_device().map(Into::into),
+            None => self.sharers(pods, group).iter().find_map(|pod| pod.noted_device(group).map(Into::into)),
+        }
+    }
+
+    pub fn compute_mode(&self, pods: &[Arc<Pod>], group: &str) -> Option<String> {
+        self.reservations(pods, group).iter().find_map(|pod| pod.compute_mode().map(Into::into))
+    }
+
+    /// A reservation pod of the group outside the namespace that we were given.
+    pub fn reservation_elsewhere<'a>(&self, pods: &'a [Arc<Pod>], group: &str) -> Option<&'a Arc<Pod>> {
+        let is_stray = |pod: &Pod| !self.is_reservation(pod) && self.looks_like_reservation(pod);
+        pods.iter().find(|pod| pod.sole_group() == Some(group) && is_stray(pod))
     }
 
     /// The reservation pods among a node's `pods` that no sharer needs.
@@ -39,7 +71,10 @@ impl Rules {
 
     /// The running sharers among a node's `pods` whose GPU Kubernetes believes free.
     pub fn unprotected(&self, pods: &[Arc<Pod>], group: &str) -> Vec<Arc<Pod>> {
-        if pods.iter().any(|pod| pod.sole_group() == Some(group) && self.may_be_reservation(pod)) {
+        let reserves = |pod: &Pod| pod.sole_group() == Some(group) && self.may_be_reservation(pod);
+        // A group that has outlived the end of its reservation pod is never evicted.
+        let has_outlived = |pod: &Pod| self.shares(pod, group) && pod.noted_device(group).is_some();
+        if pods.iter().any(|pod| reserves(pod) || has_outlived(pod)) {
             return Vec::new();
         }
         let evictable = |pod: &&Arc<Pod>| {
@@ -56,10 +91,19 @@ impl Rules {
         self.is_sharer(pod) && pod.groups().any(|own| own == group)
     }
 
-    /// Either sign will do, so that one wrong flag evicts nobody.
+    /// It takes both signs, so that no flag makes a user's pod one that may be released.
+    fn is_reservation(&self, pod: &Pod) -> bool {
+        *pod.id.namespace == *self.namespace && self.looks_like_reservation(pod)
+    }
+
+    /// Either sign will do, so that wrong flags evict nobody.
     fn may_be_reservation(&self, pod: &Pod) -> bool {
-        *pod.id.namespace == *self.namespace
-            || pod.sharing.as_ref().is_some_and(|sharing| sharing.app.as_ref() == Some(&self.app_label))
+        *pod.id.namespace == *self.namespace || self.looks_like_reservation(pod)
+    }
+
+    fn looks_like_reservation(&self, pod: &Pod) -> bool {
+        let has_app_label = pod.sharing.as_ref().is_some_and(|sharing| sharing.app.as_ref() == Some(&self.app_label));
+        has_app_label || pod.device().is_some() || pod.id.name.starts_with(names::RESERVATION_NAME_PREFIX)
     }
 }
 
@@ -77,7 +121,7 @@ mod tests {
     /// A running sharer of group `g`, with some fields replaced.
     fn pod(changes: &[(&str, Value)]) -> Arc<Pod> {
         let mut pod = json!({
-            "metadata": {"namespace": "team", "labels": {"runai-gpu-group": "g"}, "deletionTimestamp": null},
+            "metadata": {"namespace": "team", "name": "job", "labels": {"runai-gpu-group": "g"}, "deletionTimestamp": null},
             "spec": {"nodeName": "n1", "schedulerName": "kai"},
             "status": {"phase": "Running"},
         });
@@ -88,7 +132,7 @@ mod tests {
     }
 
     fn reservation() -> Arc<Pod> {
-        pod(&[("/metadata/namespace", json!("held"))])
+        pod(&[("/metadata/namespace", json!("held")), ("/metadata/name", json!("gpu-reservation-1"))])
     }
 
     #[test]

@@ -6,7 +6,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 use controller_core::Patch;
 use serde_json::{Value, json};
 
-use super::Attempt;
+use crate::attempt::Attempt;
 use crate::context::POD;
 use crate::names;
 use crate::view::{Needs, Request};

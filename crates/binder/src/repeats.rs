@@ -15,7 +15,7 @@ const INTERVAL: Duration = Duration::from_secs(300);
 pub(crate) struct Repeats(Mutex<HashMap<Box<str>, (Instant, u32)>>);
 
 impl Repeats {
-    pub(super) fn allow(&self, uid: &str) -> bool {
+    pub fn allow(&self, uid: &str) -> bool {
         let mut pods = self.0.lock();
         if pods.len() == pods.capacity() {
             pods.retain(|_, (since, _)| since.elapsed() < INTERVAL);

@@ -2,16 +2,13 @@
 //!
 //! The status comes last. After a crash the request is still open, and the next attempt completes the report.
 
-mod repeats;
-
 use std::time::Duration;
 
 use controller_core::{Backoff, Identity, Key, Patch, Worker, conditions, text};
 use serde_json::{Value, json};
 
-pub(crate) use self::repeats::Repeats;
 use crate::api::BindRequestStatus;
-use crate::attempt::{Outcome, Retries};
+use crate::attempt::{Attempt, Outcome, Retries};
 use crate::context::{Context, POD, REQUEST};
 use crate::names;
 use crate::view::{BoundCondition, Open, Pod, Request};
@@ -61,6 +58,26 @@ pub(crate) async fn report(ctx: &Context, request: &Request, open: &Open, outcom
     }
 }
 
+/// Says on the pod and on its request, which stays open, why the bind has to wait. It is said once for each pod.
+pub(crate) async fn report_delay(attempt: &mut Attempt, pod: &Pod, cause: &str) {
+    let Attempt { ctx, request, worker, .. } = attempt;
+    let Some(current) = ctx.requests.get(&request.id.key()).filter(|now| now.id.uid == request.id.uid) else { return };
+    let cause = text::truncate(cause, ERROR_LIMIT);
+    if pod.bound_condition.as_ref().is_none_or(|condition| &*condition.reason != names::DELAY_REASON) {
+        let message = format!("Waiting to bind pod {} to node {}: {cause}", pod.id.key(), request.node).into();
+        let delayed = BoundCondition { status: "False".into(), reason: names::DELAY_REASON.into(), message };
+        tell_pod(ctx, pod, &delayed, 0, worker).await;
+    }
+    if current.open.as_ref().is_some_and(|open| open.status.reason.is_empty()) {
+        let patch =
+            json!({"metadata": {"resourceVersion": current.id.version.to_string()}, "status": {"reason": cause}});
+        match ctx.api.patch(REQUEST, &request.id.key(), "status", Patch::Merge, &patch).await {
+            Ok(reply) => ctx.requests.record(&reply),
+            Err(error) => tracing::warn!("cannot write the request's status: {error}"),
+        }
+    }
+}
+
 fn postpone(ctx: &Context, request: &Request, wait: Duration) {
     if ctx.is_open(request) {
         ctx.triggers.postpone(request, wait);
@@ -70,7 +87,7 @@ fn postpone(ctx: &Context, request: &Request, wait: Duration) {
 /// The Event goes first: the condition records that both are done, so a crash may repeat an Event but never lose one.
 async fn tell_pod(ctx: &Context, pod: &Pod, wanted: &BoundCondition, max_retries: u32, worker: &mut Worker) {
     let patch = condition_patch(pod, wanted);
-    let subject = Identity { kind: POD, key: pod.id.key(), uid: pod.id.uid.clone() };
+    let subject = pod.identity();
     if &*wanted.status == "True" {
         if patch.is_some() {
             ctx.events.normal(&subject, &wanted.reason, &wanted.message).await;
@@ -87,7 +104,9 @@ async fn tell_pod(ctx: &Context, pod: &Pod, wanted: &BoundCondition, max_retries
             Err(error) if error.is_not_found() => return,
             Err(error) => error,
         };
-        tracing::warn!("cannot set the pod's {} condition: {error}", names::BOUND_CONDITION);
+        retries
+            .explain(ctx, &subject, format!("cannot set the pod's {} condition: {error}", names::BOUND_CONDITION))
+            .await;
         let is_replaced =
             async || ctx.read_pod(&subject.key).await.is_ok_and(|now| now.is_none_or(|now| now.id.uid != pod.id.uid));
         if retries.count >= max_retries || error.code == Some(422) || (error.is_conflict() && is_replaced().await) {
@@ -110,6 +129,7 @@ fn condition_patch(pod: &Pod, wanted: &BoundCondition) -> Option<Value> {
 /// Tries until the status is written or the request is no longer open.
 async fn write_status(ctx: &Context, request: &Request, pod: &Key, status: &BindRequestStatus, worker: &mut Worker) {
     let (key, mut version, mut retries) = (request.id.key(), request.id.version, Retries::default());
+    let subject = Identity { kind: REQUEST, key: key.clone(), uid: request.id.uid.clone() };
     let reason = Some(&status.reason).filter(|reason| !reason.is_empty());
     let fields = json!({"phase": status.phase, "reason": reason, "failedAttempts": status.failed_attempts});
     loop {
@@ -125,8 +145,7 @@ async fn write_status(ctx: &Context, request: &Request, pod: &Key, status: &Bind
             Err(error) if error.is_conflict() && retries.count == 0 => retries.count += 1,
             Err(error) if error.is_not_found() => return ctx.requests.record_deleted(&key, &request.id.uid),
             Err(error) => {
-                tracing::warn!("cannot write the request's status, and will try again: {error}");
-                let subject = Identity { kind: REQUEST, key: key.clone(), uid: request.id.uid.clone() };
+                retries.explain(ctx, &subject, format!("cannot write the request's status: {error}")).await;
                 ctx.events.write_failed(&subject, &error).await;
                 retries.pause(ctx, pod, worker).await;
             }
@@ -136,7 +155,7 @@ async fn write_status(ctx: &Context, request: &Request, pod: &Key, status: &Bind
             Ok(Some(now)) if now.open.as_ref().is_none_or(|open| open.status == *status) => return,
             Ok(Some(now)) => version = now.id.version,
             Err(error) => {
-                tracing::warn!("{error:#}");
+                retries.explain(ctx, &subject, format!("{error:#}")).await;
                 retries.pause(ctx, pod, worker).await;
             }
         }

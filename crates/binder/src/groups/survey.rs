@@ -14,7 +14,7 @@ use super::GroupKey;
 const SHELF_LIFE: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
-pub(super) struct Surveys(Mutex<HashMap<String, Survey>>);
+pub(crate) struct Surveys(Mutex<HashMap<String, Survey>>);
 
 struct Survey {
     started: Instant,

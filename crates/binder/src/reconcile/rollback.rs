@@ -2,20 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Error, Result};
 use controller_core::ApiError;
 
-use super::wait::Withdrawn;
-use super::{Attempt, Outcome, Retries, already_bound, labels};
-use crate::plugins::Plugin;
+use super::{already_bound, labels};
+use crate::attempt::{Attempt, Outcome, Retries, Withdrawn};
+use crate::plugins::{Plugin, Plugins};
 use crate::view::Pod;
 
 /// The scheduler gets the capacity back only after the rollback, so that does not go on for ever.
 const UNDO_RETRIES: u32 = 2;
+/// By default, the API server gives up on a request after this long.
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
-pub(super) async fn conclude(attempt: &mut Attempt, cause: Error) -> Outcome {
-    let pod = live_pod(attempt).await;
+pub(super) async fn conclude(attempt: &mut Attempt, plugins: &Plugins, cause: Error) -> Outcome {
+    let mut pod = live_pod(attempt).await;
+    if let Some(sent) = attempt.unanswered_binding.filter(|_| pod.as_ref().is_some_and(|pod| !pod.is_bound())) {
+        // That Binding can no longer be sent again to find out, so it is given the time to land.
+        attempt.worker.release_during(tokio::time::sleep_until(sent + REQUEST_TIMEOUT)).await;
+        pod = live_pod(attempt).await;
+    }
     match &pod {
         Some(pod) if pod.is_bound() => return already_bound(&attempt.request, pod.clone()),
         Some(pod) => attempt.pod = pod.clone(),
@@ -23,7 +31,7 @@ pub(super) async fn conclude(attempt: &mut Attempt, cause: Error) -> Outcome {
     }
 
     let (ctx, mut error) = (attempt.ctx.clone(), format!("{cause:#}"));
-    let plugins = ctx.plugins.iter().rev().map(|plugin| Part::Plugin(plugin.as_ref()));
+    let plugins = plugins.iter().rev().map(|plugin| Part::Plugin(plugin.as_ref()));
     let parts: Vec<_> = plugins.chain(pod.is_some().then_some(Part::Labels)).collect();
     for part in parts {
         if let Err(left) = undo(attempt, part).await {
@@ -41,12 +49,12 @@ pub(super) async fn conclude(attempt: &mut Attempt, cause: Error) -> Outcome {
 }
 
 /// The attempt's own pod, or `None` if it is gone or replaced.
-async fn live_pod(attempt: &mut Attempt) -> Option<Arc<Pod>> {
+pub(super) async fn live_pod(attempt: &mut Attempt) -> Option<Arc<Pod>> {
     let (key, mut retries) = (attempt.pod.id.key(), Retries::default());
     loop {
         match attempt.ctx.read_pod(&key).await {
             Ok(pod) => return pod.filter(|pod| pod.id.uid == attempt.pod.id.uid),
-            Err(error) => tracing::warn!("{error:#}; nothing is rolled back until it can be read"),
+            Err(error) => retries.explain(&attempt.ctx, &attempt.pod.identity(), format!("{error:#}")).await,
         }
         retries.pause(&attempt.ctx, &key, &mut attempt.worker).await;
     }
