@@ -16,12 +16,16 @@ pub fn render(config: &Config, claim_api: ClaimApi, args: &manifests::Args) -> R
     let children = |domain: &Value, _: &manifests::Input| {
         let [uid, namespace] = ["uid", "namespace"].map(|field| domain["metadata"][field].as_str().unwrap_or_default());
         let spec = Option::<ComputeDomainSpec>::deserialize(&domain["spec"])?;
-        let channel = render::valid_channel(spec.as_ref()).map_err(|problem| anyhow!(problem))?;
+        let channel = render::valid_channel(config, spec.as_ref()).map_err(|problem| anyhow!(problem))?;
+        let channel = json!(render::channel_template(claim_api, uid, namespace, &channel));
+        if config.is_host_managed() {
+            return Ok(vec![channel]);
+        }
         let name = render::daemon_name(uid);
         Ok(vec![
             json!(render::daemon_template(claim_api, uid, &config.driver_namespace, &name)),
             json!(render::daemon_set(config, uid, &name, Rollout::Rolling)),
-            json!(render::channel_template(claim_api, uid, namespace, channel)),
+            channel,
         ])
     };
     manifests::render(

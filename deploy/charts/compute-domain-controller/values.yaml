@@ -5,6 +5,13 @@ additionalNamespaces: []
 maxNodesPerImexDomain: 18
 # Must agree with the driver's, such as {IMEXDaemonsWithDNSNames: true}.
 featureGates: {}
+# The driver's release, such as v25.12.0. It decides the daemons' feature gates, and defaults to daemon.image.tag.
+driverVersion: ""
+# Must agree with the driver's resources.computeDomains.imex.
+imex:
+  # driverManaged, or hostManaged where the nodes run nvidia-imex themselves. That turns on the gate HostManagedIMEXDaemon.
+  mode: driverManaged
+  isolation: domain
 
 # NVIDIA's IMEX daemon. Keep it at the version of the driver's kubelet plugin.
 daemon:

@@ -10,7 +10,7 @@ use controller_core::flags::Switch;
 use controller_core::{Lease, Log, MetricsEndpoint, Rate, Settings, manifests, text};
 use tracing::Level;
 
-use super::{Config, duration};
+use super::{Config, FeatureGates, ImexMode, Release, duration};
 use crate::NAME;
 use crate::render::ClaimApi;
 
@@ -51,6 +51,9 @@ struct DaemonFlags {
     /// NVIDIA's driver image, which the daemons run; not this controller's image (required)
     #[arg(long, env, value_name = "IMAGE")]
     image_name: Option<String>,
+    /// The release of that image, such as v25.12.0, which decides the daemons' feature gates [default: its tag]
+    #[arg(long, env, value_name = "VERSION")]
+    driver_version: Option<Release>,
     /// The daemons' log verbosity (required, except by render)
     #[arg(long, env, value_name = "LEVEL")]
     log_verbosity_cd_daemon: Option<u32>,
@@ -69,6 +72,12 @@ struct DaemonFlags {
     /// The driver's feature gates, which the daemons are given too
     #[arg(long, env, value_name = "NAME=BOOL,...")]
     feature_gates: Vec<String>,
+    /// Who runs nvidia-imex; it must agree with the kubelet plugin
+    #[arg(long, env, value_name = "MODE", default_value = "driverManaged")]
+    imex_mode: ImexMode,
+    /// What jobs share; domain is the only choice that NVIDIA's driver has
+    #[arg(long, env, value_name = "LEVEL", default_value = "domain", value_parser = ["domain"])]
+    imex_isolation: String,
 }
 
 #[derive(Debug, Args)]
@@ -176,6 +185,14 @@ impl Cli {
         let verbosity = flags.log_verbosity_cd_daemon.or(default_verbosity);
         let daemon_image = given(&flags.image_name).with_context(|| missing("image-name"))?;
         ensure!(!daemon_image.contains(char::is_whitespace), "--image-name: {daemon_image:?} has a blank in it");
+        let release = flags.driver_version.or_else(|| Release::of_image(&daemon_image));
+        // Host-managed IMEX came after v0.4, and starts no daemon that a gate could stop.
+        let is_host_managed = flags.imex_mode == ImexMode::HostManaged;
+        let gates_of = if is_host_managed { Release::Newer } else { release.unwrap_or(Release::V0_4) };
+        let gates = FeatureGates::parse(&flags.feature_gates.join(","), gates_of).context("--feature-gates")?;
+        if is_host_managed {
+            gates.require_host_managed().context("--imex-mode")?;
+        }
         Ok(Config {
             driver_namespace: flags.namespace.clone(),
             managed_namespaces,
@@ -183,7 +200,9 @@ impl Cli {
             daemon_verbosity: verbosity.with_context(|| missing("log-verbosity-cd-daemon"))?,
             max_nodes_per_imex_domain: flags.max_nodes_per_imex_domain.get(),
             image_pull_secrets: flags.cd_daemon_image_pull_secret_names.iter().flat_map(|list| words(list)).collect(),
-            gates: flags.feature_gates.join(",").parse().context("--feature-gates")?,
+            gates,
+            release,
+            imex_mode: flags.imex_mode,
         })
     }
 
@@ -254,7 +273,7 @@ mod tests {
     fn each_variable_is_its_flag_in_capitals() {
         let command = Cli::command();
         let named = command.get_arguments().filter_map(|arg| Some((arg.get_long()?, arg.get_env()?.to_str()?)));
-        assert_eq!(named.filter(|(flag, variable)| flag.to_uppercase().replace('-', "_") == *variable).count(), 20);
+        assert_eq!(named.filter(|(flag, variable)| flag.to_uppercase().replace('-', "_") == *variable).count(), 23);
     }
 
     #[test]

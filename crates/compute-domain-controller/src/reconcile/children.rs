@@ -20,8 +20,8 @@ const FIRST_POD: Duration = Duration::from_secs(10);
 #[derive(Default)]
 pub struct Outcome {
     pub daemon_set: Option<Arc<DaemonSet>>,
-    /// `Ready`, if a child is missing.
-    pub missing: Option<Verdict>,
+    /// `Ready`, if it does not depend on the members: a child is missing, or the hosts run IMEX.
+    pub ready: Option<Verdict>,
     /// `DaemonSetCurrent`, if there is a DaemonSet.
     pub current: Option<Verdict>,
 }
@@ -80,7 +80,7 @@ impl Pass<'_> {
             let cannot_start = obstacle.map(|message| Reason::DaemonsCannotStart.because(message));
             cannot_start.filter(|verdict| verdict.reason < usual.reason).unwrap_or(usual)
         });
-        let mut outcome = Outcome { daemon_set: repairs.kept, missing: None, current };
+        let mut outcome = Outcome { daemon_set: repairs.kept, ready: None, current };
         let mut steps = repairs.steps.iter();
         for step in steps.by_ref() {
             let result = match &unconfirmed {
@@ -97,7 +97,7 @@ impl Pass<'_> {
             }
             self.step_failed(step, &error, &mut outcome);
             // Later children depend on this one: above all, no job may start before the DaemonSet exists.
-            if outcome.missing.is_some() {
+            if outcome.ready.is_some() {
                 break;
             }
         }
@@ -105,19 +105,22 @@ impl Pass<'_> {
             self.step_failed(skipped, &StepError::Skipped, &mut outcome);
         }
         if let Some(message) = without_account.filter(|_| repairs.withheld) {
-            outcome.missing = Some(Reason::ServiceAccountMissing.because(message));
+            outcome.ready = Some(Reason::ServiceAccountMissing.because(message));
         }
 
-        match render::valid_channel(domain.spec.as_ref()) {
-            Err(problem) => outcome.missing = Some(Reason::ChannelTemplateInvalid.because(problem)),
+        match render::valid_channel(&cx.config, domain.spec.as_ref()) {
+            Err(problem) => outcome.ready = Some(Reason::ChannelTemplateInvalid.because(problem)),
             Ok(channel) if repairs.needs_channel && !repairs.withheld => {
                 let body =
-                    render::channel_template(cx.claim_api, &domain.head.uid, domain.head.key.namespace(), channel);
+                    render::channel_template(cx.claim_api, &domain.head.uid, domain.head.key.namespace(), &channel);
                 let key = domain.head.key.sibling(&channel.resource_claim_template.name);
-                let problem = self.ensure_channel(&key, &json!(body), is_new, outcome.missing.is_none()).await;
-                outcome.missing = problem.or(outcome.missing);
+                let problem = self.ensure_channel(&key, &json!(body), is_new, outcome.ready.is_none()).await;
+                outcome.ready = problem.or(outcome.ready);
             }
             Ok(_) => {}
+        }
+        if repairs.host_managed {
+            outcome.ready.get_or_insert_with(|| verdict::of_host_managed(domain.spec.as_ref()));
         }
         Some(outcome)
     }
@@ -195,7 +198,7 @@ impl Pass<'_> {
         let message = format!("Cannot {action} {kind} {key}: {error}");
         self.failed(&message);
         match reason {
-            Some(Reason::CreateFailed) => outcome.missing = Some(Reason::CreateFailed.because(message)),
+            Some(Reason::CreateFailed) => outcome.ready = Some(Reason::CreateFailed.because(message)),
             Some(reason) if outcome.current.as_ref().is_none_or(|current| reason < current.reason) => {
                 outcome.current = Some(reason.because(message));
             }

@@ -48,6 +48,7 @@ pub struct Context {
 impl Context {
     /// Starts the watches. Passes begin once the process runs the queue.
     pub async fn start(process: &Process, config: Config) -> anyhow::Result<Self> {
+        config.warn_of_doubts();
         let api = process.api().clone();
         let claim_api = claim_api(&api).await?;
         let conditions_pruned = api.publishes_field(DOMAIN, &["status", "conditions"]).await == Some(false);
@@ -56,7 +57,8 @@ impl Context {
         let labelled = |kind| Watch::new(kind).labels(DOMAIN_LABEL);
         let managed = |kind| labelled(kind).namespaces(&config.managed_namespaces);
         // Even with our own gate off, a domain's daemons may have been started with it on.
-        let cliques = if config.gates.cliques() { managed(CLIQUE) } else { managed(CLIQUE).optional() };
+        let needs_cliques = config.gates.cliques() && !config.is_host_managed();
+        let cliques = if needs_cliques { managed(CLIQUE) } else { managed(CLIQUE).optional() };
         let at_once = Duration::ZERO;
         let domains = watch_domains(process, &queue);
         let by_uid = domains.clone();
@@ -65,9 +67,10 @@ impl Context {
             let (domains, queue) = (domains.clone(), queue.clone());
             move || domains.all().iter().for_each(|(_, domain)| schedule(&queue, &domain.head.uid, at_once))
         };
+        let with_daemons = if config.is_host_managed() { &[] } else { config.managed_namespaces.as_slice() };
         Ok(Self {
             domains,
-            accounts: Accounts::start(process, &config.managed_namespaces, wake_all).await,
+            accounts: Accounts::start(process, with_daemons, wake_all).await,
             daemon_sets: watch(process, managed(Kind::of::<apps::v1::DaemonSet>()), &queue, at_once),
             templates: watch(process, labelled(claim_api.template_kind()).metadata_only(), &queue, at_once),
             nodes: watch(process, labelled(Kind::of::<core::v1::Node>()).metadata_only(), &queue, GATHER),

@@ -39,6 +39,8 @@ pub struct Memory {
     sent: Option<repair::Sent>,
     /// Since when a job has been waiting for the first daemon pod.
     without_pods_since: Option<Instant>,
+    /// How many Nodes teardown has failed to free, so that the next try starts with others.
+    stuck_nodes: usize,
     pub reported: Reported,
 }
 
@@ -93,7 +95,7 @@ impl Pass<'_> {
             }
         }
         if let Some(outcome) = self.repair_children(&domain, &view, is_new).await {
-            self.report(&domain, outcome.daemon_set, outcome.missing, outcome.current).await;
+            self.report(&domain, outcome.daemon_set, outcome.ready, outcome.current).await;
         }
     }
 

@@ -98,6 +98,8 @@ pub struct Repairs {
     pub without_account: Option<String>,
     /// For that reason a child stays missing.
     pub withheld: bool,
+    /// The hosts run IMEX for this domain, so it needs only its channel.
+    pub host_managed: bool,
 }
 
 pub fn decide(config: &Config, domain: &Domain, view: &View, sent: Option<&Sent>) -> Repairs {
@@ -170,7 +172,25 @@ pub fn decide(config: &Config, domain: &Domain, view: &View, sent: Option<&Sent>
         repairs.steps.retain(|step| !matches!(step, Step::CreateDaemonTemplate { .. } | Step::CreateDaemonSet { .. }));
     }
     repairs.kept = kept.cloned();
+    if config.is_host_managed() {
+        leave_daemons_to_hosts(view, &mut repairs);
+    }
     repairs
+}
+
+/// A DaemonSet from before the change of mode stays, and a job that uses it is served to its end: the flag may be a
+/// mistake, or be ahead of the kubelet plugins.
+fn leave_daemons_to_hosts(view: &View, repairs: &mut Repairs) {
+    repairs.held.take_if(|held| matches!(held, Held::Update { .. }));
+    if !view.busy || repairs.kept.is_none() {
+        repairs.steps.retain(|step| {
+            !matches!(
+                step,
+                Step::CreateDaemonTemplate { .. } | Step::CreateDaemonSet { .. } | Step::UpdateDaemonSet { .. }
+            )
+        });
+        (repairs.kept, repairs.host_managed) = (None, true);
+    }
 }
 
 /// Where a missing DaemonSet goes. Anywhere but beside the daemons of a running job, it would start them a second time.

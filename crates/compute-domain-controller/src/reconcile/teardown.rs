@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use controller_core::{ApiError, Cache, Cached, Kind, Object, finalizers};
+use controller_core::{ApiError, Cache, Cached, Key, Kind, Object, finalizers};
 use futures::{StreamExt, stream};
 use serde_json::Value;
 
@@ -128,7 +128,7 @@ impl Pass<'_> {
         let daemon_sets = self.delete_all(&cx.daemon_sets, daemon_sets, why, &mut failures).await;
 
         // Thousands of Nodes take minutes at the rate limit.
-        self.worker.aside(free_nodes(cx, &self.uid, why)).await?;
+        self.worker.aside(free_nodes(cx, &self.uid, why, &mut self.memory.stuck_nodes)).await?;
 
         self.release_all(&cx.templates, templates, &mut failures).await;
         self.release_all(&cx.daemon_sets, daemon_sets, &mut failures).await;
@@ -177,9 +177,14 @@ impl Pass<'_> {
 }
 
 /// Removes the domain's label from every Node: a leftover bars the Node from all other domains.
-async fn free_nodes(cx: &super::Context, uid: &str, why: &str) -> Result<(), String> {
+///
+/// If the server leaves several updates unanswered, the rest wait for the next pass. Thousands of time-outs in a row would
+/// take hours, with no word on the domain.
+async fn free_nodes(cx: &super::Context, uid: &str, why: &str, stuck: &mut usize) -> Result<(), String> {
     let kind: Kind = cx.nodes.kind();
-    let nodes = cx.live_nodes(uid).await.map_err(|error| format!("Cannot list the domain's Nodes: {error}"))?;
+    let mut nodes = cx.live_nodes(uid).await.map_err(|error| format!("Cannot list the domain's Nodes: {error}"))?;
+    let first = stuck.checked_rem(nodes.len()).unwrap_or(0);
+    nodes.rotate_left(first);
     let free = |node: Object| async move {
         let key = node.meta.key.clone();
         cx.api.explain(kind, &key, || why.into());
@@ -189,11 +194,19 @@ async fn free_nodes(cx: &super::Context, uid: &str, why: &str) -> Result<(), Str
                 labels.retain(|name, value| name != DOMAIN_LABEL || value != uid);
             }
         });
-        freed
-            .await
-            .map(drop)
-            .map_err(|error: ApiError| format!("Cannot remove the domain's label from Node {key}: {error}"))
+        freed.await.err().map(|error| (key, error))
     };
-    let results: Vec<_> = stream::iter(nodes).map(free).buffered(NODES_AT_ONCE).collect().await;
-    results.into_iter().collect()
+    let mut results = stream::iter(nodes).map(free).buffer_unordered(NODES_AT_ONCE);
+    let (mut failures, mut unanswered) = (Vec::<(Key, ApiError)>::new(), 0);
+    while unanswered < NODES_AT_ONCE
+        && let Some(failure) = results.next().await
+    {
+        unanswered += usize::from(failure.as_ref().is_some_and(|(_, error)| error.is_uncertain()));
+        failures.extend(failure);
+    }
+    *stuck = first + failures.len();
+    match failures.into_iter().min_by(|(a, _), (b, _)| a.cmp(b)) {
+        Some((key, error)) => Err(format!("Cannot remove the domain's label from Node {key}: {error}")),
+        None => Ok(()),
+    }
 }

@@ -10,15 +10,18 @@ use controller_core::text;
 pub use daemon_set::{DAEMON, DAEMON_ACCOUNT, GATES_VARIABLE, Rollout, daemon_set};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
-use crate::api::{Channel, ComputeDomainSpec, DOMAIN_LABEL, FINALIZER};
+use crate::api::{AllocationMode, Channel, ComputeDomainSpec, DOMAIN_LABEL, FINALIZER};
+use crate::config::Config;
 
 /// The channel that a domain asks for, or why no template can be made for it. The schema lets any name pass.
-pub fn valid_channel(spec: Option<&ComputeDomainSpec>) -> Result<&Channel, String> {
+pub fn valid_channel(config: &Config, spec: Option<&ComputeDomainSpec>) -> Result<Channel, String> {
     const FIELD: &str = "spec.channel.resourceClaimTemplate.name";
     let channel = &spec.ok_or_else(|| format!("{FIELD} is missing, as is the whole spec"))?.channel;
     let name = &channel.resource_claim_template.name;
     if text::is_dns_subdomain(name) {
-        return Ok(channel);
+        // The host's IMEX has only one channel to give.
+        let allocation_mode = if config.is_host_managed() { AllocationMode::Single } else { channel.allocation_mode };
+        return Ok(Channel { allocation_mode, ..channel.clone() });
     }
     Err(format!(
         "{FIELD} {:?} is not a DNS subdomain (at most 253 lower-case letters, digits, '-' and '.', with a letter or \

@@ -28,6 +28,8 @@ pub struct Reported {
     conditions: Vec<Condition>,
     /// The number of nodes for which the server found the status too large.
     too_many: Option<usize>,
+    /// Stale entries could not be removed.
+    members_outdated: bool,
 }
 
 impl Pass<'_> {
@@ -41,8 +43,15 @@ impl Pass<'_> {
     ) {
         let Some(stored) = self.status_to_replace(domain) else { return };
         let uses_cliques = daemon_set.map_or(self.cx.config.gates.cliques(), |daemon_set| daemon_set.uses_cliques);
+        // A DaemonSet that was made again under a job can have other gates than the pods that it adopted.
+        let uses_cliques = uses_cliques || self.cx.cached_pods(&self.uid).iter().any(|pod| !pod.without_cliques);
         let mode = if uses_cliques { Mode::Cliques } else { Mode::Status };
-        let Membership { nodes, pods } = self.membership(mode, &stored.nodes).await;
+        let Membership { nodes, pods, failure } = self.membership(mode, &stored.nodes).await;
+        if !std::mem::replace(&mut self.memory.reported.members_outdated, failure.is_some())
+            && let Some(failure) = failure
+        {
+            self.cx.events.warning(&Identity::new(DOMAIN, &domain.object.meta), "MembersOutdated", &failure).await;
+        }
         let count = nodes.len();
         let changed_nodes = (!members::same(&stored.nodes, &nodes)).then_some(&nodes);
 
@@ -128,7 +137,10 @@ impl Pass<'_> {
                 }
                 Err(error) if error.is_too_large() => return Err(TooLarge(error)),
                 // The Events are then all that the user sees.
-                Err(error) => drop(self.failed(&format!("Cannot write the domain's status: {error}"))),
+                Err(error) => {
+                    cx.events.write_failed(&Identity::new(DOMAIN, &domain.object.meta), &error).await;
+                    self.failed(&format!("Cannot write the domain's status: {error}"));
+                }
             }
         }
 

@@ -15,6 +15,8 @@ use crate::reconcile::{Pass, SOON};
 pub struct Membership {
     pub nodes: Vec<DomainNode>,
     pub pods: Vec<Arc<DaemonPod>>,
+    /// Why entries of daemons that are gone may remain.
+    pub failure: Option<String>,
 }
 
 impl Pass<'_> {
@@ -31,7 +33,7 @@ impl Pass<'_> {
         let needs_proof = cliques.iter().any(|clique| has_stale(clique, &hosts))
             || (daemons_write && members::drops_a_daemons_entry(existing, &nodes));
         if !needs_proof {
-            return Membership { nodes, pods: cached };
+            return Membership { nodes, pods: cached, failure: None };
         }
 
         let pods = match self.cx.live_pods(&self.uid).await {
@@ -41,26 +43,32 @@ impl Pass<'_> {
         // A pod that only this list has shown may be gone before the watch ever shows it.
         self.recheck();
         let hosts = Hosts::new(&pods);
+        let mut failure = None;
         for clique in &cliques {
             if has_stale(clique, &hosts) {
                 match self.prune(clique, &hosts).await {
                     Ok(()) => {}
                     Err(error) if error.is_conflict() || error.is_not_found() => self.again_in(SOON),
                     Err(error) => {
-                        self.failed(&format!("Cannot remove stale entries from {CLIQUE} {}: {error}", clique.key));
+                        let message = format!("Cannot remove stale entries from {CLIQUE} {}: {error}", clique.key);
+                        failure = Some(self.failed(&message));
+                        // The status must not wait for a time-out on each of a hundred cliques.
+                        if error.is_uncertain() {
+                            break;
+                        }
                     }
                 }
             }
         }
-        Membership { nodes: members::nodes(mode, existing, &cliques, &hosts), pods }
+        Membership { nodes: members::nodes(mode, existing, &cliques, &hosts), pods, failure }
     }
 
     /// A failed list removes nothing.
     fn as_stored(&mut self, existing: &[DomainNode], pods: Vec<Arc<DaemonPod>>, unlisted: &str) -> Membership {
-        self.failed(&format!("No entry is removed, for want of a list of {unlisted}"));
+        let failure = self.failed(&format!("No entry is removed, for want of a list of {unlisted}"));
         let mut nodes = existing.to_vec();
         nodes.sort_by(|a, b| a.name.cmp(&b.name));
-        Membership { nodes, pods }
+        Membership { nodes, pods, failure: Some(failure) }
     }
 
     /// The other entries stay as they are, in their order: `index` fixes a peer's DNS name.

@@ -3,7 +3,7 @@
 use controller_core::Key;
 
 use super::members::Hosts;
-use crate::api::{DomainNode, Readiness};
+use crate::api::{AllocationMode, ComputeDomainSpec, DomainNode, Readiness};
 use crate::reconcile::{Held, Unmanaged};
 use crate::render::DAEMON_ACCOUNT;
 
@@ -25,6 +25,7 @@ pub enum Reason {
     StatusTooLarge,
     DaemonsNotReady,
     WaitingForNodes,
+    HostManaged,
     DaemonsReady,
 
     DaemonSetTerminating,
@@ -48,6 +49,7 @@ impl Reason {
             Self::StatusTooLarge => "StatusTooLarge",
             Self::DaemonsNotReady => "DaemonsNotReady",
             Self::WaitingForNodes => "WaitingForNodes",
+            Self::HostManaged => "HostManaged",
             Self::DaemonsReady => "DaemonsReady",
             Self::DaemonSetTerminating => "DaemonSetTerminating",
             Self::DuplicateDaemonSet => "DuplicateDaemonSet",
@@ -63,7 +65,7 @@ impl Reason {
 
     /// Whether the condition is True.
     pub fn is_well(self) -> bool {
-        matches!(self, Self::DaemonsReady | Self::Current)
+        matches!(self, Self::HostManaged | Self::DaemonsReady | Self::Current)
     }
 
     /// Whether a False condition is part of a healthy domain's life, and so no cause for a warning.
@@ -99,6 +101,14 @@ pub fn of_members(nodes: &[DomainNode], wanted: i64, hosts: &Hosts) -> Verdict {
     } else {
         Reason::DaemonsReady.because(format!("The daemon is ready on every node that has joined ({present})"))
     }
+}
+
+/// `Ready`, for a domain that has its channel and needs no daemons.
+pub fn of_host_managed(spec: Option<&ComputeDomainSpec>) -> Verdict {
+    let asks_for_all = spec.is_some_and(|spec| spec.channel.allocation_mode == AllocationMode::All);
+    let limit = if asks_for_all { "; they have one channel, so allocationMode All has no effect" } else { "" };
+    Reason::HostManaged
+        .because(format!("The channel can be claimed; the hosts run IMEX, which is not watched here{limit}"))
 }
 
 /// `DaemonSetCurrent`, for the DaemonSet at `path`.

@@ -10,6 +10,10 @@
 {{- define "compute-domain-controller.env" -}}
 {{- $namespace := include "compute-domain-controller.namespace" . }}
 {{- $gates := list }}
+{{- $imex := .Values.imex | default dict }}
+{{- if and (eq (toString $imex.mode) "hostManaged") (not (hasKey .Values.featureGates "HostManagedIMEXDaemon")) }}
+{{- $gates = list "HostManagedIMEXDaemon=true" }}
+{{- end }}
 {{- range $gate, $on := .Values.featureGates }}
 {{- $gates = append $gates (printf "%s=%t" $gate $on) }}
 {{- end }}
@@ -21,6 +25,9 @@
   "LOG_VERBOSITY_CD_DAEMON" (int .Values.daemon.logVerbosity | toString)
   "MAX_NODES_PER_IMEX_DOMAIN" (int .Values.maxNodesPerImexDomain)
   "FEATURE_GATES" (join "," $gates)
+  "DRIVER_VERSION" .Values.driverVersion
+  "IMEX_MODE" $imex.mode
+  "IMEX_ISOLATION" $imex.isolation
   "HTTP_ENDPOINT" ":8080"
   "LEADER_ELECTION_ENABLED" (include "gpu-controllers.elects" .)
   "LEADER_ELECTION_LEASE_LOCK_NAME" .Values.leaderElection.leaseName

@@ -97,6 +97,8 @@ fn each_controllers_own_values_reach_it() {
         "IMAGE_NAME=registry.k8s.io/dra-driver-nvidia/dra-driver-nvidia-gpu:v0.4.1",
     ];
     assert_has(&render("compute-domain-controller", values), &wanted);
+    let wanted = ["DRIVER_VERSION=v0.5.0", "IMEX_MODE=hostManaged", "FEATURE_GATES=HostManagedIMEXDaemon=true"];
+    assert_has(&render("compute-domain-controller", "driverVersion=v0.5.0,imex.mode=hostManaged"), &wanted);
 
     let nim = render("nim-deployment-operator", "yatai.caConfigMap=ours,workloads.restricted=true,natsAddress=n:4222");
     assert_has(&nim, &["SSL_CERT_DIR=/etc/ssl/extra", "ENABLE_RESTRICTED_SECURITY_CONTEXT=true", "--natsAddr=n:4222"]);

@@ -175,7 +175,8 @@ impl Domain {
 
     /// Waits for a reason of `Ready`, and checks that `status.status` agrees.
     pub async fn wait_ready(&self, reason: &str) -> Value {
-        let (holds, status) = if reason == "DaemonsReady" { ("True", "Ready") } else { ("False", "NotReady") };
+        let (holds, status) =
+            if ["DaemonsReady", "HostManaged"].contains(&reason) { ("True", "Ready") } else { ("False", "NotReady") };
         let domain = self.cluster.wait_for_condition("ComputeDomain", TEAM, &self.name, "Ready", holds, reason).await;
         assert_eq!(domain["status"]["status"], status);
         domain
@@ -210,6 +211,7 @@ impl Domain {
         label_node(&self.cluster, node, Some(&self.uid)).await;
         let unbound = async || self.labelled("Pod").await.into_iter().find(|pod| pod["spec"]["nodeName"].is_null());
         let pod = eventually("the DaemonSet controller to create a pod", unbound).await;
+        super::stand_in::assert_daemon_starts(&pod);
         let (namespace, name) = (namespace_of(&pod), name_of(&pod));
         self.cluster.bind_pod(namespace, name, node).await;
         self.cluster.patch("Pod", namespace, name, &json!({"metadata": {"labels": {CLIQUE_ID: clique}}})).await;

@@ -164,6 +164,7 @@ async fn no_entry_is_removed_while_pods_cannot_be_listed() {
     let clique = domain.register(DRIVER, "a", &[stale]).await;
     refusal.wait_for_hits(2).await;
     assert_eq!(cluster.get(CLIQUE, DRIVER, name_of(&clique)).await, clique);
+    assert_eq!(cluster.wait_for_event(&domain.object, "MembersOutdated").await["type"], "Warning");
 
     refusal.lift();
     let is_empty = |clique: &Value| items(&clique["daemons"]).is_empty();
@@ -228,4 +229,40 @@ async fn status_writes_that_lose_a_race_come_a_second_apart_too() {
     Domain::set_up(&cluster, 0).await;
     let writes = controller.proxy().matching(&status());
     assert!(writes.len() == 3 && writes.windows(2).all(|pair| (pair[1].at - pair[0].at).as_secs() >= 1));
+}
+
+#[tokio::test]
+async fn daemons_with_cliques_are_followed_when_a_daemon_set_without_adopts_them() {
+    let (cluster, mut controller) = start().await;
+    let domain = Domain::set_up(&cluster, 1).await;
+    let entries = [entry(&domain.join("node-1", Some("a")).await, "a", 0, "Ready")];
+    controller.terminate().await;
+    domain.register(DRIVER, "a", &entries).await;
+    set_finalizers(&cluster, &domain.daemon_set().await, &[]).await;
+    cluster.delete_with("DaemonSet", DRIVER, &domain.daemons, &json!({"propagationPolicy": "Orphan"})).await;
+    cluster.wait_gone("DaemonSet", DRIVER, &domain.daemons).await;
+
+    controller.set_args(&["--feature-gates=ComputeDomainCliques=false"]);
+    controller.start().await;
+    domain.wait_nodes(&entries).await;
+}
+
+#[tokio::test]
+async fn cliques_that_cannot_be_written_cost_one_try_a_pass_and_are_reported() {
+    let (cluster, mut controller) = start().await;
+    let domain = Domain::set_up(&cluster, 0).await;
+    controller.terminate().await;
+    for id in ["a", "b", "c"] {
+        let stale = json!({"nodeName": id, "ipAddress": "10.9.9.9", "cliqueID": id, "index": 0, "status": "Ready"});
+        domain.register(DRIVER, id, &[stale]).await;
+    }
+    let time_outs = controller.proxy().fail(Match::new("update", "computedomaincliques"), 504);
+    controller.clear_requests();
+    controller.start().await;
+    cluster.wait_for_event(&domain.object, "MembersOutdated").await;
+    assert_eq!(summaries(&controller)[..2], ["update computedomaincliques", "create events"]);
+
+    time_outs.lift();
+    let are_empty = |cliques: &[Value]| cliques.iter().all(|clique| items(&clique["daemons"]).is_empty());
+    cluster.wait_for_list(CLIQUE, DRIVER, "all are pruned", are_empty).await;
 }

@@ -4,12 +4,15 @@
 mod channel;
 mod children;
 pub mod fixture;
+mod host_managed;
 mod members;
 mod namespaces;
 mod orphans;
 mod plan;
 mod process;
+mod releases;
 mod repairs;
 mod scale;
+pub mod stand_in;
 mod takeover;
 mod teardown;

@@ -80,6 +80,10 @@ async fn bad_or_missing_settings_end_the_process_before_any_request() {
         (launch().without_env("LOG_VERBOSITY_CD_DAEMON"), "LOG_VERBOSITY_CD_DAEMON"),
         (launch().env("FEATURE_GATES", "Cliques=true,"), "unknown feature gate \"Cliques\""),
         (launch().env("LEADER_ELECTION_RETRY_PERIOD", "2"), "expected a duration"),
+        (launch().env("DRIVER_VERSION", "v25.3.2"), "expected v25.8"),
+        (launch().env("IMEX_MODE", "host"), "hostManaged"),
+        (launch().env("IMEX_MODE", "hostManaged"), "HostManagedIMEXDaemon=true"),
+        (launch().env("IMEX_ISOLATION", "channel"), "imex-isolation"),
         (launch().arg("stray"), "stray"),
     ] {
         let controller = launch.spawn().await;

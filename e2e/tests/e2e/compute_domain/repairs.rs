@@ -212,3 +212,20 @@ async fn an_update_that_waits_for_a_missing_template_is_not_called_done() {
     domain.wait_current("Current").await;
     assert_eq!(image(&domain.daemon_set().await), "example.com/dra-driver:new");
 }
+
+#[tokio::test]
+async fn a_job_that_starts_while_an_update_is_prepared_holds_it_back() {
+    let (cluster, mut controller) = start().await;
+    let domain = Domain::set_up(&cluster, 0).await;
+    let slow = controller.proxy().hold(Match::new("get", "daemonsets"));
+    controller.set_env("IMAGE_NAME", NEW_IMAGE);
+    controller.restart().await;
+    slow.wait_for_hits(1).await;
+    let pod = domain.join("node-1", Some("")).await;
+    cluster
+        .wait_for("DaemonSet", DRIVER, &domain.daemons, "has the pod", |set| set["status"]["numberReady"] == 1)
+        .await;
+    slow.lift();
+    domain.wait_current("UpdatePending").await;
+    domain.assert_undisturbed(&pod).await;
+}
