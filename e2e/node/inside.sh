@@ -103,6 +103,8 @@ disabled_plugins = ["io.containerd.internal.v1.opt"]
 [plugins."io.containerd.grpc.v1.cri"]
 sandbox_image = "localhost/server:1"
 disable_apparmor = true
+# For DRA drivers. containerd 1.6 ignores it.
+enable_cdi = true
 # Root may lack CAP_SYS_RESOURCE.
 restrict_oom_score_adj = true
 cni = {bin_dir = "/usr/lib/cni", conf_dir = "$PWD/cni"}

@@ -128,7 +128,7 @@ impl Pass<'_> {
         let daemon_sets = self.delete_all(&cx.daemon_sets, daemon_sets, why, &mut failures).await;
 
         // Thousands of Nodes take minutes at the rate limit.
-        self.worker.aside(free_nodes(cx, &self.uid, why, &mut self.memory.stuck_nodes)).await?;
+        self.worker.release_during(free_nodes(cx, &self.uid, why, &mut self.memory.stuck_nodes)).await?;
 
         self.release_all(&cx.templates, templates, &mut failures).await;
         self.release_all(&cx.daemon_sets, daemon_sets, &mut failures).await;

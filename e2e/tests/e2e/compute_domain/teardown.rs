@@ -142,8 +142,9 @@ async fn a_node_that_cannot_be_freed_holds_the_domain_and_is_named() {
 
 #[tokio::test]
 async fn nodes_that_time_out_are_reported_early_and_keep_no_other_node_labelled() {
-    let (cluster, controller) = start().await;
+    let (cluster, mut controller) = start().await;
     let domain = Domain::set_up(&cluster, 0).await;
+    controller.terminate().await;
     // Without the account, the DaemonSet controller makes no pods for all these nodes.
     cluster.delete("ServiceAccount", DRIVER, "compute-domain-daemon-service-account").await;
     for node in (0..20).map(|number| format!("node-{number:02}")).chain(["well".to_owned()]) {
@@ -152,6 +153,7 @@ async fn nodes_that_time_out_are_reported_early_and_keep_no_other_node_labelled(
     let time_outs = controller.proxy().fail(Match::new("update", "nodes").when(|write| write.name != "well"), 504);
     controller.clear_requests();
     domain.delete().await;
+    controller.start().await;
     cluster.wait_for_event(&domain.object, "TeardownBlocked").await;
     let writes = controller.writes();
     let before_the_report = writes.iter().take_while(|write| write.body["reason"] != "TeardownBlocked");

@@ -31,9 +31,15 @@ impl Node {
 
     /// With more of the API server's `--feature-gates`.
     pub fn start_with_gates(name: &str, gates: &str) -> Self {
+        Self::start_with(name, gates, &[])
+    }
+
+    /// Programs in these folders take the place of the system's.
+    pub fn start_with(name: &str, gates: &str, folders: &[PathBuf]) -> Self {
         let helm = install::helm().unwrap();
         let programs = install::kubernetes().unwrap();
-        let system = std::env::var("PATH").unwrap();
+        let preferred: String = folders.iter().map(|folder| format!("{}:", folder.display())).collect();
+        let system = preferred + &std::env::var("PATH").unwrap();
         let path = format!("{}:{}:{system}:/usr/sbin", programs.display(), helm.parent().unwrap().display());
         for program in NEEDS {
             let found = std::env::split_paths(&path).any(|folder| folder.join(program).is_file());

@@ -3,6 +3,7 @@
 //! Those are not in this repository, so only `cargo xtask test --peers DIR` runs these tests. docs/compatibility.md gives
 //! the layout of that folder.
 
+mod dra_driver;
 pub mod images;
 pub mod kai;
 pub mod kwok;
