@@ -11,6 +11,7 @@ read -r outer_id _ </proc/self/stat
 
 start() {
     GOGC=200 "$@" >"logs/$1.log" 2>&1 </dev/null &
+    echo $! >"logs/$1.pid"
 }
 
 # Repeats a command until it succeeds, for three minutes.

@@ -115,6 +115,25 @@ impl Node {
         items(&list["items"]).to_vec()
     }
 
+    /// Kills the kubelet and every container, and starts the kubelet again. The control plane stays up.
+    pub fn reboot(&self, meanwhile: impl FnOnce()) {
+        let stop = r#"
+            kubelet=$(cat logs/kubelet.pid)
+            cat "/proc/$kubelet/cmdline" >kubelet.command
+            kill -KILL "$kubelet"
+            for task in $(ctr --namespace k8s.io tasks list --quiet); do
+                # A container can end with its sandbox before its turn comes.
+                ctr --namespace k8s.io tasks kill --signal KILL "$task" || true
+            done"#;
+        self.run_with(&["bash", "-ec", stop], "");
+        meanwhile();
+        let start = r#"
+            mapfile -d '' command <kubelet.command
+            "${command[@]}" >>logs/kubelet.log 2>&1 </dev/null &
+            echo $! >logs/kubelet.pid"#;
+        self.run_with(&["bash", "-ec", start], "");
+    }
+
     pub fn fetch(&self, url: &str) -> Result<String, String> {
         self.try_run(&["curl", "--silent", "--show-error", "--fail", "--max-time", "20", url], "")
     }

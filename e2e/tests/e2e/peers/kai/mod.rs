@@ -3,6 +3,7 @@
 mod chart;
 pub mod cluster;
 mod flags;
+mod reboot;
 mod stand_ins;
 mod suites;
 mod swap;
