@@ -23,6 +23,12 @@ fn no_job_is_lost_and_no_pod_restarts() {
     there_and_back(RELEASE);
 }
 
+/// This release's operator passes flags that later ones have dropped.
+#[test]
+fn the_same_beside_v0_14() {
+    there_and_back("v0.14.7");
+}
+
 fn there_and_back(release: &'static str) {
     let team = Team::beside(release, "swap");
     team.use_binder(Binder::Kais);
