@@ -18,7 +18,7 @@ pub enum Subcommand {
 
 /// A controller's binary, implemented by the struct that holds its flags.
 #[expect(async_fn_in_trait, reason = "these futures stay on the main thread, so they need not be Send")]
-pub trait Program: Parser {
+pub trait Program: Parser + Args {
     /// The subcommands that it offers, each with its line in `--help`.
     const SUBCOMMANDS: &[(Subcommand, &str)];
     /// The flags of `render`: usually [`super::manifests::Args`], or `()` if that subcommand is not offered.
@@ -83,7 +83,8 @@ pub fn command<P: Program>() -> Command {
         };
         command.about(help).long_about(None)
     });
-    P::customize(P::command().subcommands(subcommands))
+    // With the subcommands added first, clap lists their own flags before the global ones.
+    P::customize(P::augment_args(Command::new(P::command().get_name().to_owned()).subcommands(subcommands)))
 }
 
 fn parse<T: FromArgMatches>(matches: &ArgMatches) -> T {
