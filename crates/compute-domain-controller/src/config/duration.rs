@@ -2,56 +2,11 @@
 
 use std::time::Duration;
 
-const UNITS: [(&str, u128); 8] = [
-    ("ns", 1),
-    ("us", 1_000),
-    ("\u{b5}s", 1_000),
-    ("\u{3bc}s", 1_000),
-    ("ms", 1_000_000),
-    ("s", 1_000_000_000),
-    ("m", 60_000_000_000),
-    ("h", 3_600_000_000_000),
-];
-
-/// Later digits of a fraction are worth less than a nanosecond in every unit.
-const FRACTION_DIGITS: usize = 18;
-
-/// Parses a Go duration that is not negative.
+/// Parses a Go duration that is not negative. kube's parser alone would also take "", and more than Go's 292 years.
 pub fn parse(text: &str) -> Result<Duration, String> {
-    nanoseconds(text.strip_prefix('+').unwrap_or(text))
-        .filter(|total| i64::try_from(*total).is_ok())
-        .and_then(|total| u64::try_from(total).ok())
-        .map(Duration::from_nanos)
+    let parsed = text.parse::<kube::core::Duration>().ok().filter(|it| !it.is_negative() && !text.is_empty());
+    (parsed.map(Duration::from).filter(|it| i64::try_from(it.as_nanos()).is_ok()))
         .ok_or_else(|| "expected a duration with a unit, such as 500ms, 15s or 1m30s".to_owned())
-}
-
-fn nanoseconds(mut rest: &str) -> Option<u128> {
-    if rest == "0" {
-        return Some(0);
-    }
-    let numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut total = 0u128;
-    loop {
-        let (number, tail) = rest.split_at(rest.find(|c| !numeric(c))?);
-        let (unit, tail) = tail.split_at(tail.find(numeric).unwrap_or(tail.len()));
-        let (_, scale) = UNITS.iter().find(|(name, _)| *name == unit)?;
-        total = total.checked_add(scaled(number, *scale)?)?;
-        rest = tail;
-        if rest.is_empty() {
-            return Some(total);
-        }
-    }
-}
-
-fn scaled(number: &str, scale: u128) -> Option<u128> {
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    if (whole.is_empty() && fraction.is_empty()) || fraction.contains('.') {
-        return None;
-    }
-    let fraction = fraction.get(..FRACTION_DIGITS).unwrap_or(fraction);
-    let digits = |text: &str| if text.is_empty() { Some(0) } else { text.parse::<u128>().ok() };
-    let part = digits(fraction)? * scale / 10u128.pow(u32::try_from(fraction.len()).ok()?);
-    digits(whole)?.checked_mul(scale)?.checked_add(part)
 }
 
 #[cfg(test)]
