@@ -27,7 +27,7 @@ pub fn command() -> Command {
 
 /// Builds the debug binaries of all controllers, and returns their folder.
 pub fn build() -> Result<PathBuf> {
-    build_only(&crate::CONTROLLERS)
+    build_only(&crate::controllers::names())
 }
 
 /// The same for some of them.

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use controller_core::crd::APPLY_LIMIT;
 use serde_json::Value;
 
-use crate::{CONTROLLERS, cargo, documents};
+use crate::{cargo, controllers, documents};
 
 const HEADER: &str = "# Generated from the Rust types by `cargo xtask crds`. Do not edit.\n";
 
@@ -19,12 +19,12 @@ pub struct Args {
     #[arg(long)]
     pub check: bool,
     /// Only this controller
-    #[arg(value_parser = CONTROLLERS)]
+    #[arg(value_parser = controllers::names())]
     pub name: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let controllers = crate::selected(args.name.as_deref());
+    let controllers = controllers::selected(args.name.as_deref());
     let binaries = cargo::build_only(&controllers)?;
     let mut stale = Vec::new();
     for controller in controllers {

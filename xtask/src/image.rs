@@ -9,10 +9,9 @@ use std::{env, process};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::cargo::{self, root};
-use crate::{CONTROLLERS, documents};
+use crate::{controllers, documents};
 
 const AGENT: &str = "gpu-reservation-agent";
-const IMAGES: [&str; 5] = [CONTROLLERS[0], CONTROLLERS[1], CONTROLLERS[2], CONTROLLERS[3], AGENT];
 const ENGINES: [&str; 3] = ["buildah", "podman", "docker"];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const MIB: f64 = 1024.0 * 1024.0;
@@ -28,7 +27,7 @@ const BUNDLES: [&str; 3] =
 #[derive(clap::Args)]
 pub struct Args {
     /// Only these images
-    #[arg(value_parser = IMAGES)]
+    #[arg(value_parser = images())]
     name: Vec<String>,
     /// What comes before each image's name, such as registry.example.com/team
     #[arg(long, default_value = "localhost")]
@@ -58,7 +57,7 @@ pub fn run(args: Args) -> Result<()> {
     let engine = args.engine.as_deref().or_else(find_engine);
     let engine = engine.context("building an image takes buildah, podman or docker, and none is on the PATH")?;
     let names: Vec<_> =
-        IMAGES.into_iter().filter(|name| args.name.is_empty() || args.name.iter().any(|n| n == name)).collect();
+        images().into_iter().filter(|name| args.name.is_empty() || args.name.iter().any(|n| n == name)).collect();
     let binaries = args.binaries.clone().map_or_else(|| build_release(&names), Ok)?;
     for name in names {
         let context = Scratch(env::temp_dir().join(format!("xtask-image-{}-{name}", process::id())));
@@ -83,6 +82,10 @@ pub fn run(args: Args) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn images() -> Vec<&'static str> {
+    [controllers::names(), vec![AGENT]].concat()
 }
 
 fn find_engine<'a>() -> Option<&'a str> {
@@ -116,10 +119,11 @@ fn stage(name: &str, binary: &Path, ca_bundle: Option<&Path>, files: &Path) -> R
         // The container runtime writes ld.so.cache there.
         fs::create_dir_all(files.join("etc"))?;
     }
-    if name.ends_with("-operator") {
+    let controller = controllers::TABLE.iter().find(|controller| controller.name == name);
+    if controller.is_some_and(|controller| controller.runs_as_manager) {
         symlink(&installed, files.join("manager"))?;
     }
-    if name == "nim-deployment-operator" {
+    if controller.is_some_and(|controller| controller.needs_authorities) {
         fs::create_dir_all(files.join("etc/ssl/certs"))?;
         fs::write(files.join("etc/ssl/certs/ca-certificates.crt"), authorities(ca_bundle)?)?;
     }

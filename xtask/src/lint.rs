@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::cargo::{self, root};
-use crate::{CONTROLLERS, crds, documents};
+use crate::{controllers, crds, documents};
 
 const SHELLCHECK: &str = "0.11.0";
 
@@ -38,7 +38,7 @@ fn run_cargo(arguments: &str) -> Result<()> {
 }
 
 fn charts() -> Result<()> {
-    let charts = CONTROLLERS.map(|name| root().join("deploy/charts").join(name));
+    let charts = controllers::TABLE.map(|controller| root().join("deploy/charts").join(controller.name));
     let charts: Vec<_> = charts.iter().filter(|chart| chart.is_dir()).collect();
     if charts.is_empty() {
         println!("there are no charts");

@@ -2,6 +2,7 @@
 
 mod bench;
 mod cargo;
+mod controllers;
 mod crds;
 mod demo;
 mod documents;
@@ -13,10 +14,6 @@ mod test;
 use std::process::ExitCode;
 
 use clap::Parser;
-
-/// Each is the name of a crate, of its binary, and of its folders under `crds/` and `deploy/`.
-const CONTROLLERS: [&str; 4] =
-    ["binder", "compute-domain-controller", "customizer-operator", "nim-deployment-operator"];
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about = "Build, test and check the GPU controllers")]
@@ -58,9 +55,4 @@ async fn run(task: Task) -> anyhow::Result<()> {
         Task::Image(args) => image::run(args),
         Task::Parity(args) => parity::run(args).await,
     }
-}
-
-/// The controller that the user named, or all of them.
-fn selected(name: Option<&str>) -> Vec<&'static str> {
-    CONTROLLERS.into_iter().filter(|controller| name.is_none_or(|name| name == *controller)).collect()
 }

@@ -90,7 +90,7 @@ pub async fn run(args: Args) -> Result<()> {
 
 /// The floor's client shares the cores with the API server, so an unoptimised one would flatter the controllers.
 fn in_release_mode() -> Result<()> {
-    let programs = crate::CONTROLLERS.into_iter().chain(["xtask"]).flat_map(|name| ["--bin", name]);
+    let programs = crate::controllers::names().into_iter().chain(["xtask"]).flat_map(|name| ["--bin", name]);
     cargo::run(cargo::command().args(["build", "--release", "--workspace"]).args(programs))?;
     let xtask = std::env::current_exe()?;
     let release = xtask.ancestors().nth(2).context("xtask is in no target folder")?.join("release");

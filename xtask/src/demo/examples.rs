@@ -10,17 +10,17 @@ pub async fn show(cluster: &Cluster, name: &str, controller: &Controller) {
     let objects = cluster.apply_path(format!("deploy/examples/{name}")).await;
     for object in &objects {
         // A child is known by naming one of these.
-        let (state, marks) = match (name, text(&object["kind"])) {
-            ("binder", "BindRequest") => bound(cluster, object).await,
-            ("compute-domain-controller", "ComputeDomain") => {
+        let (state, marks) = match text(&object["kind"]) {
+            "BindRequest" => bound(cluster, object).await,
+            "ComputeDomain" => {
                 let ready = wait_for_condition(cluster, object, "Ready").await;
                 (format!("Ready, {} nodes", items(&ready["status"]["nodes"]).len()), vec![uid_of(object).to_owned()])
             }
-            (_, "NemoCustomizer") => {
+            "NemoCustomizer" => {
                 wait_for_condition(cluster, object, "Ready").await;
                 ("Ready".to_owned(), vec![uid_of(object).to_owned()])
             }
-            (_, "CompoundAINimDeployment") => {
+            "CompoundAINimDeployment" => {
                 let available = wait_for_condition(cluster, object, "Available").await;
                 let address = available["status"]["url"].as_str().map(|url| format!(" at {url}"));
                 (format!("Available{}", address.unwrap_or_default()), vec![uid_of(object).to_owned()])

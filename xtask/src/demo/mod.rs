@@ -13,7 +13,6 @@ use anyhow::{Context, Result};
 use e2e::{Cluster, Controller, Value};
 
 use self::screen::{done, heading, note};
-use crate::CONTROLLERS;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,7 +23,8 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<()> {
     // Build and download first, so that their progress lines do not interrupt the story.
-    e2e::binary(CONTROLLERS[0]);
+    let names = crate::controllers::names();
+    e2e::binary(names[0]);
     let programs = e2e::install::kubernetes()?;
     let started = Instant::now();
 
@@ -32,7 +32,7 @@ pub async fn run(args: Args) -> Result<()> {
     let cluster = Cluster::fresh().await;
     let version = cluster.request("GET", "/version", &Value::Null).await?;
     done(&format!("etcd, kube-apiserver {} and kube-controller-manager", e2e::text(&version["gitVersion"])), "");
-    let crds: usize = CONTROLLERS.iter().map(|name| e2e::read_yaml(format!("crds/{name}")).len()).sum();
+    let crds: usize = names.iter().map(|name| e2e::read_yaml(format!("crds/{name}")).len()).sum();
     done(&format!("{crds} CRDs from crds/"), "");
     let _stand_ins = stand_ins::start(&cluster).await;
     note("No container runs and no GPU is needed. The demo stands in for the nodes, the");
@@ -40,12 +40,12 @@ pub async fn run(args: Args) -> Result<()> {
 
     heading("Starting the controllers, each under its own role");
     let mut controllers = Vec::new();
-    for name in CONTROLLERS {
+    for name in &names {
         controllers.push(cluster.controller(name).start().await);
         done(name, "ready");
     }
 
-    for (name, controller) in CONTROLLERS.iter().zip(&controllers) {
+    for (name, controller) in names.iter().zip(&controllers) {
         heading(&format!("Applying deploy/examples/{name}"));
         examples::show(&cluster, name, controller).await;
     }
@@ -55,7 +55,7 @@ pub async fn run(args: Args) -> Result<()> {
 
     heading("Restarting the controllers, now that there is nothing to do");
     cluster.wait_for_list("Deployment", "", "all are rolled out", |all| all.iter().all(is_rolled_out)).await;
-    for (name, controller) in CONTROLLERS.iter().zip(&mut controllers) {
+    for (name, controller) in names.iter().zip(&mut controllers) {
         controller.assert_at_rest().await;
         done(name, &format!("0 writes, {} MiB resident in a debug build", resident_mib(controller).await?));
     }

@@ -5,29 +5,32 @@
 //! DIR/<controller>/cases/<case>/input.yaml  what was applied; beside it upstream.yaml, what upstream made of it
 //! ```
 
-mod binder;
+pub mod binder;
 mod case;
-mod compute_domain;
+pub mod compute_domain;
 mod crd;
-mod customizer;
-mod nim;
+pub mod customizer;
+pub mod nim;
 mod objects;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use futures::future::LocalBoxFuture;
 use tokio::task::LocalSet;
 
-use crate::{CONTROLLERS, cargo, crds, documents};
+use crate::{cargo, controllers, crds, documents};
 use case::Case;
 use objects::Outcome;
+
+pub type Check = fn(Case) -> LocalBoxFuture<'static, Result<Outcome>>;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The recordings, one folder for each controller
     dir: PathBuf,
     /// Only this controller
-    #[arg(value_parser = CONTROLLERS)]
+    #[arg(value_parser = controllers::names())]
     name: Option<String>,
     /// Compare only the CRDs, which needs no cluster
     #[arg(long)]
@@ -36,10 +39,11 @@ pub struct Args {
 
 pub async fn run(args: Args) -> Result<()> {
     let dir = args.dir.canonicalize().with_context(|| format!("cannot read {}", args.dir.display()))?;
-    let controllers = crate::selected(args.name.as_deref());
-    let binaries = cargo::build_only(&controllers)?;
+    let selected = controllers::selected(args.name.as_deref());
+    let binaries = cargo::build_only(&selected)?;
     let mut report = Report::default();
-    for controller in controllers {
+    for entry in controllers::TABLE.iter().filter(|entry| selected.contains(&entry.name)) {
+        let controller = entry.name;
         let folder = dir.join(controller);
         check_crds(&folder, controller, &binaries, &mut report)?;
         if args.crds_only {
@@ -50,15 +54,8 @@ pub async fn run(args: Args) -> Result<()> {
         ensure!(!cases.is_empty(), "{} has no cases", folder.display());
         for folder in cases {
             let case = Case { controller, program: binaries.join(controller), folder };
-            let name = format!("{controller} {}", case.name());
-            match controller {
-                "binder" => report.run(&name, binder::check(case)).await,
-                "compute-domain-controller" => report.run(&name, compute_domain::check(case)).await,
-                "customizer-operator" => {
-                    report.run(&format!("{name}, fresh"), customizer::fresh(case.clone())).await;
-                    report.run(&format!("{name}, taken over"), customizer::taken_over(case)).await;
-                }
-                _ => report.run(&name, nim::check(case)).await,
+            for (suffix, check) in entry.parity {
+                report.run(&format!("{controller} {}{suffix}", case.name()), check(case.clone())).await;
             }
         }
     }
