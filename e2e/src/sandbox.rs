@@ -50,9 +50,11 @@ impl Sandbox {
     /// Starts a child whose output is appended to the file `log`.
     pub fn spawn(&self, command: &mut Command, log: &Path) -> Process {
         let output = File::options().create(true).append(true).open(log).unwrap();
-        // Everything is on loopback, where the user's HTTP proxy must not be asked.
+        // Everything is on loopback, where the user's HTTP proxy must not be asked. One that a test sets stays.
         for variable in ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"] {
-            command.env_remove(variable).env_remove(variable.to_lowercase());
+            if command.get_envs().all(|(name, _)| name != variable) {
+                command.env_remove(variable).env_remove(variable.to_lowercase());
+            }
         }
         command.process_group(self.leader.id().cast_signed()).current_dir(&self.folder);
         command.stdin(Stdio::null()).stdout(output.try_clone().unwrap()).stderr(output);

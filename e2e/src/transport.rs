@@ -3,19 +3,20 @@
 use anyhow::Result;
 use bytes::Bytes;
 use http::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, USER_AGENT};
-use http_body_util::{BodyExt, Full};
+use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use hyper_rustls::HttpsConnector;
 use hyper_util::client::legacy::{Client, connect::HttpConnector};
 use hyper_util::rt::TokioExecutor;
-use kube::client::ConfigExt;
+use kube::client::{Body, ConfigExt};
+use tower::ServiceBuilder;
 
 pub(crate) const JSON: &str = "application/json";
 
 /// Never retries, so that a test sees what the server said.
 #[derive(Clone)]
 pub(crate) struct Transport {
-    client: Client<HttpsConnector<HttpConnector>, Full<Bytes>>,
+    client: Client<HttpsConnector<HttpConnector>, Body>,
     server: String,
     token: String,
 }
@@ -32,13 +33,22 @@ impl Transport {
         Self { client, server: server.to_owned(), token: token.to_owned() }
     }
 
+    /// A client for kube's typed calls, on the same connections.
+    pub fn kube(&self) -> kube::Client {
+        let mut config = kube::Config::new(self.server.parse().unwrap());
+        let token = format!("Bearer {}", self.token);
+        config.headers = vec![(AUTHORIZATION, token.parse().unwrap()), (USER_AGENT, "e2e".parse().unwrap())];
+        let layers = ServiceBuilder::new().layer(config.base_uri_layer()).layer(config.extra_headers_layer().unwrap());
+        kube::Client::new(layers.service(self.client.clone()), "default")
+    }
+
     pub fn request(&self, method: &str, path: &str) -> http::request::Builder {
         let request = http::Request::builder().method(method).uri(format!("{}{path}", self.server));
         if self.token.is_empty() { request } else { request.header(AUTHORIZATION, format!("Bearer {}", self.token)) }
     }
 
     pub async fn send(&self, request: http::request::Builder, body: Bytes) -> Result<http::Response<Incoming>> {
-        Ok(self.client.request(request.body(Full::new(body))?).await?)
+        Ok(self.client.request(request.body(body.into())?).await?)
     }
 
     /// The status and the whole body. `media_type` describes `body`, or the wanted reply if there is no body.

@@ -1,30 +1,42 @@
 //! From the name of a kind to its URL.
 
-use serde_json::Value;
+use std::ops::Deref;
+
+use kube::Resource as _;
+use kube::api::{Api, ApiResource, DynamicObject};
+use kube::discovery::{Discovery, Scope};
 
 use super::Cluster;
-use crate::json::{items, name_of, text};
 use crate::wait::Patience;
-
-const AGGREGATED: &str = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList";
 
 #[derive(Clone)]
 pub(super) struct Resource {
-    group: String,
-    pub api_version: String,
-    pub kind: String,
-    pub plural: String,
+    resource: ApiResource,
     pub namespaced: bool,
+}
+
+impl Deref for Resource {
+    type Target = ApiResource;
+
+    fn deref(&self) -> &ApiResource {
+        &self.resource
+    }
 }
 
 impl Resource {
     pub fn path(&self, namespace: &str, name: &str) -> String {
-        let mut path = format!("/{}/{}", if self.group.is_empty() { "api" } else { "apis" }, self.api_version);
-        if self.namespaced && !namespace.is_empty() {
-            path += &format!("/namespaces/{namespace}");
-        }
-        path += &format!("/{}", self.plural);
+        let path =
+            DynamicObject::url_path(&self.resource, (self.namespaced && !namespace.is_empty()).then_some(namespace));
         if name.is_empty() { path } else { format!("{path}/{name}") }
+    }
+
+    pub fn api(&self, cluster: &Cluster, namespace: &str) -> Api<DynamicObject> {
+        let client = cluster.0.client.clone();
+        if self.namespaced && !namespace.is_empty() {
+            Api::namespaced_with(client, namespace, &self.resource)
+        } else {
+            Api::all_with(client, &self.resource)
+        }
     }
 
     fn is_called(&self, name: &str) -> bool {
@@ -50,27 +62,19 @@ impl Cluster {
 
     /// The preferred version of a kind, such as `resource.k8s.io/v1beta2` for `ResourceClaim` on Kubernetes 1.33.
     pub async fn api_version(&self, kind: &str) -> String {
-        self.resource(kind, None).await.api_version
+        self.resource(kind, None).await.api_version.clone()
     }
 
     pub(super) async fn discover(&self) -> Vec<Resource> {
-        let mut resources = Vec::new();
-        for root in ["/api", "/apis"] {
-            let Ok((200, body)) = self.0.admin.call("GET", root, AGGREGATED, Vec::new()).await else { continue };
-            let groups: Value = serde_json::from_slice(&body).unwrap();
-            for group in items(&groups["items"]) {
-                for version in items(&group["versions"]) {
-                    let api_version = format!("{}/{}", name_of(group), text(&version["version"]));
-                    resources.extend(items(&version["resources"]).iter().map(|resource| Resource {
-                        group: name_of(group).to_owned(),
-                        api_version: api_version.trim_start_matches('/').to_owned(),
-                        kind: text(&resource["responseKind"]["kind"]).to_owned(),
-                        plural: text(&resource["resource"]).to_owned(),
-                        namespaced: resource["scope"] == "Namespaced",
-                    }));
-                }
-            }
-        }
+        let discovery = tokio::time::timeout(crate::timeout(), Discovery::new(self.0.client.clone()).run_aggregated());
+        let Ok(Ok(discovery)) = discovery.await else { return Vec::new() };
+        let mut groups = discovery.groups_alphabetical();
+        // Where two groups have a kind of one name, Kubernetes' own comes first.
+        groups.sort_by_key(|group| group.name().contains('.') && !group.name().ends_with(".k8s.io"));
+        let resources: Vec<_> = (groups.iter())
+            .flat_map(|group| group.versions().flat_map(|version| group.versioned_resources(version)))
+            .map(|(resource, traits)| Resource { resource, namespaced: traits.scope == Scope::Namespaced })
+            .collect();
         self.0.resources.lock().clone_from(&resources);
         resources
     }

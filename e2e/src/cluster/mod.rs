@@ -36,6 +36,7 @@ pub struct Cluster(Arc<Lease>);
 struct Lease {
     plane: Arc<Plane>,
     admin: Transport,
+    client: kube::Client,
     resources: Mutex<Vec<Resource>>,
     namespaces: Mutex<BTreeSet<String>>,
     /// Present if the cluster goes back to the pool.
@@ -137,8 +138,10 @@ impl Cluster {
     }
 
     fn on(plane: Arc<Plane>) -> Self {
+        let admin = plane.admin();
         Self(Arc::new(Lease {
-            admin: plane.admin(),
+            client: admin.kube(),
+            admin,
             plane,
             resources: Mutex::default(),
             namespaces: Mutex::default(),

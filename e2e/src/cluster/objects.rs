@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::Path;
 
+use kube::api::{ListParams, Patch, PatchParams};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Cluster;
@@ -27,6 +29,17 @@ impl std::error::Error for ApiError {}
 
 fn must<T>(result: Result<T, ApiError>) -> T {
     result.unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The reply to one of kube's calls as JSON. `what` starts the error's message.
+async fn reply(what: String, call: impl Future<Output = kube::Result<impl Serialize>>) -> Result<Value, ApiError> {
+    let (status, message) = match tokio::time::timeout(crate::timeout(), call).await {
+        Ok(Ok(reply)) => return Ok(json!(reply)),
+        Ok(Err(kube::Error::Api(status))) => (status.code, status.message),
+        Ok(Err(error)) => (0, error.to_string()),
+        Err(_) => (0, "no answer".to_owned()),
+    };
+    Err(ApiError { status, message: format!("{what}: {message}") })
 }
 
 impl Cluster {
@@ -54,8 +67,9 @@ impl Cluster {
 
     pub async fn try_apply(&self, object: &Value) -> Result<Value, ApiError> {
         let (resource, namespace) = self.prepare(object).await?;
-        let path = resource.path(namespace, name_of(object)) + "?fieldManager=e2e&force=true";
-        let applied = self.send("PATCH", &path, "application/apply-patch+yaml", object).await?;
+        let (api, name, params) = (resource.api(self, namespace), name_of(object), PatchParams::apply("e2e").force());
+        let applied =
+            reply(format!("apply {} {name}", resource.kind), api.patch(name, &params, &Patch::Apply(object))).await?;
         self.write_status(&resource, applied, &object["status"]).await
     }
 
@@ -138,24 +152,30 @@ impl Cluster {
     }
 
     pub async fn find(&self, kind: &str, namespace: &str, name: &str) -> Option<Value> {
-        match self.request("GET", &self.url(kind, namespace, name).await, &Value::Null).await {
+        match reply(format!("get {kind} {name}"), self.resource(kind, None).await.api(self, namespace).get(name)).await
+        {
             Err(error) if error.status == 404 => None,
             result => Some(must(result)),
         }
     }
 
     pub async fn list(&self, kind: &str, namespace: &str) -> Vec<Value> {
-        must(self.try_list(kind, namespace, "").await)
+        must(self.try_list(kind, namespace, &ListParams::default()).await)
     }
 
     /// The objects that match a label selector such as `app=web,tier`.
     pub async fn list_labelled(&self, kind: &str, namespace: &str, selector: &str) -> Vec<Value> {
-        must(self.try_list(kind, namespace, &format!("?labelSelector={}", selector.replace(' ', "%20"))).await)
+        must(self.try_list(kind, namespace, &ListParams::default().labels(selector)).await)
     }
 
-    pub(super) async fn try_list(&self, kind: &str, namespace: &str, query: &str) -> Result<Vec<Value>, ApiError> {
+    pub(super) async fn try_list(
+        &self,
+        kind: &str,
+        namespace: &str,
+        params: &ListParams,
+    ) -> Result<Vec<Value>, ApiError> {
         let resource = self.resource(kind, None).await;
-        let mut list = self.request("GET", &(resource.path(namespace, "") + query), &Value::Null).await?;
+        let mut list = reply(format!("list {kind}"), resource.api(self, namespace).list(params)).await?;
         let Value::Array(mut objects) = list["items"].take() else { return Ok(Vec::new()) };
         for object in &mut objects {
             object["apiVersion"] = json!(resource.api_version);
@@ -170,7 +190,8 @@ impl Cluster {
     }
 
     pub async fn try_patch(&self, kind: &str, namespace: &str, name: &str, patch: &Value) -> Result<Value, ApiError> {
-        self.request("PATCH", &self.url(kind, namespace, name).await, patch).await
+        let api = self.resource(kind, None).await.api(self, namespace);
+        reply(format!("patch {kind} {name}"), api.patch(name, &PatchParams::default(), &Patch::Merge(patch))).await
     }
 
     /// Merges `status` (the content of that field) into the object's status.
@@ -211,7 +232,7 @@ impl Cluster {
 
     /// The Events about this very object (by UID), oldest first.
     pub async fn events(&self, object: &Value) -> Vec<Value> {
-        let query = format!("?fieldSelector=involvedObject.uid={}", uid_of(object));
+        let query = ListParams::default().fields(&format!("involvedObject.uid={}", uid_of(object)));
         let mut events = must(self.try_list("Event", namespace_of(object), &query).await);
         events.sort_by_key(|event| text(&event["metadata"]["resourceVersion"]).parse::<u64>().ok());
         events

@@ -93,7 +93,7 @@ impl Cluster {
         Background::spawn(async move {
             let watch = cluster.watch("Pod", "").await;
             loop {
-                for pod in cluster.try_list("Pod", "", "").await.unwrap_or_default() {
+                for pod in cluster.try_list("Pod", "", &Default::default()).await.unwrap_or_default() {
                     if filter(&pod) {
                         // The pod may have changed or gone since the list. The next round sees that.
                         let _ = cluster.play(role, &pod).await;
@@ -142,7 +142,7 @@ impl Cluster {
         if let Some(own) = required["nodeSelectorTerms"][0]["matchFields"][0]["values"][0].as_str() {
             return Ok(Some(own.to_owned()));
         }
-        let mut nodes = self.try_list("Node", "", "").await?;
+        let mut nodes = self.try_list("Node", "", &Default::default()).await?;
         if nodes.is_empty() {
             nodes.push(self.try_apply(&node("node-1")).await?);
         }

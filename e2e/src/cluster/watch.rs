@@ -3,15 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use bytes::Bytes;
-use http_body_util::BodyExt;
+use futures::{StreamExt, TryStreamExt};
+use kube::api::{Api, DynamicObject, ListParams, WatchEvent, WatchParams};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use super::{Background, Cluster};
-use crate::json::text;
-use crate::transport::Transport;
 
 /// Collects changes until it is dropped.
 pub struct Watch {
@@ -28,14 +26,13 @@ struct Seen {
 impl Cluster {
     /// Records the changes from now on.
     pub async fn watch(&self, kind: &str, namespace: &str) -> Watch {
-        let path = self.url(kind, namespace, "").await;
-        let list = self.request("GET", &format!("{path}?limit=1"), &Value::Null).await.unwrap();
-        let mut version = text(&list["metadata"]["resourceVersion"]).to_owned();
-        let (admin, seen) = (self.0.admin.clone(), Arc::<Seen>::default());
+        let api = self.resource(kind, None).await.api(self, namespace);
+        let mut version = api.list(&ListParams::default().limit(1)).await.unwrap().metadata.resource_version.unwrap();
+        let seen = Arc::<Seen>::default();
         let record = seen.clone();
         let task = Background::spawn(async move {
             loop {
-                let _ = follow(&admin, &path, &mut version, &record).await;
+                let _ = follow(&api, &mut version, &record).await;
                 tokio::time::sleep(Duration::from_millis(200)).await;
             }
         });
@@ -61,21 +58,22 @@ impl Watch {
     }
 }
 
-async fn follow(admin: &Transport, path: &str, version: &mut String, seen: &Seen) -> anyhow::Result<()> {
-    let request = admin.request("GET", &format!("{path}?watch=true&resourceVersion={version}"));
-    let mut body = admin.send(request, Bytes::new()).await?.into_body();
-    let mut buffer = Vec::new();
-    while let Some(frame) = body.frame().await {
-        buffer.extend_from_slice(&frame?.into_data().unwrap_or_default());
-        while let Some(end) = buffer.iter().position(|byte| *byte == b'\n') {
-            let mut event: Value = serde_json::from_slice(buffer.drain(..=end).as_slice())?;
-            // An error has no version, so the next watch starts from the present.
-            *version = text(&event["object"]["metadata"]["resourceVersion"]).to_owned();
-            if !version.is_empty() {
-                seen.changes.lock().push((text(&event["type"]).to_owned(), event["object"].take()));
-                seen.news.notify_one();
+async fn follow(api: &Api<DynamicObject>, version: &mut String, seen: &Seen) -> kube::Result<()> {
+    let mut events = api.watch(&WatchParams::default().disable_bookmarks(), version).await?.boxed();
+    while let Some(event) = events.try_next().await? {
+        let (change, object) = match event {
+            WatchEvent::Added(object) => ("ADDED", object),
+            WatchEvent::Modified(object) => ("MODIFIED", object),
+            WatchEvent::Deleted(object) => ("DELETED", object),
+            // Our version has expired, so the next watch starts from the present.
+            WatchEvent::Error(_) | WatchEvent::Bookmark(_) => {
+                version.clear();
+                break;
             }
-        }
+        };
+        *version = object.metadata.resource_version.clone().unwrap_or_default();
+        seen.changes.lock().push((change.to_owned(), json!(object)));
+        seen.news.notify_one();
     }
     Ok(())
 }

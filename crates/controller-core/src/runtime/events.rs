@@ -25,7 +25,7 @@ pub struct Events {
     api: Api,
     component: &'static str,
     refused: Arc<AtomicBool>,
-    /// By UID: when we last said that it cannot be written.
+    /// When we last warned that an object cannot be written, by its UID.
     unwritable: Arc<Mutex<HashMap<Box<str>, Instant>>>,
 }
 
@@ -42,7 +42,7 @@ impl Events {
         self.publish(subject, "Warning", reason, message).await;
     }
 
-    /// After a failed write to the subject itself. If the server will go on refusing, no status can explain that.
+    /// Warns that the subject itself cannot be written, if the refusal will last: its status cannot say so.
     pub async fn write_failed(&self, subject: &Identity, error: &ApiError) {
         if !error.is_too_large() && !matches!(error.code, Some(400 | 403 | 422)) {
             return;
@@ -60,7 +60,7 @@ impl Events {
         self.warning(subject, "WriteRefused", &message).await;
     }
 
-    /// A refused Event never fails a pass. A run of refusals is one warning.
+    /// A refused Event never fails a reconcile, and only the first of several refusals in a row is logged as a warning.
     async fn publish(&self, subject: &Identity, type_: &str, reason: &str, message: &str) {
         let Identity { kind, key, uid } = subject;
         let namespace = if key.namespace().is_empty() { "default" } else { key.namespace() };
@@ -91,7 +91,7 @@ impl Events {
     }
 }
 
-/// Sorts by time, and is valid however long the subject's name is.
+/// An Event name that sorts by time, and is valid however long the subject's name is.
 fn name(subject: &str) -> String {
     let stem = subject[..subject.floor_char_boundary(200)].trim_end_matches(['.', '-']);
     format!("{stem}.{:x}{:04x}", Timestamp::now().as_nanosecond(), text::random() as u16)

@@ -8,6 +8,7 @@ mod events;
 mod kind;
 pub(crate) mod metrics;
 mod object;
+pub mod outbound;
 mod process;
 pub mod quantity;
 mod queue;

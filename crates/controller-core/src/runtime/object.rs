@@ -21,7 +21,7 @@ pub struct Meta {
     pub generation: i64,
     /// Has a `deletionTimestamp`.
     pub deleting: bool,
-    /// Is being deleted and nothing holds it: a reply like this is the object's last.
+    /// Is being deleted and has no finalizer or grace period left, so this is the object's last version.
     pub(crate) gone: bool,
     pub controller: Option<Controller>,
 }
@@ -124,7 +124,7 @@ impl Object {
         Ok(Self { meta: raw.into(), json })
     }
 
-    /// The same where the metadata are known. Text that a watch has made lean is not read again.
+    /// Like [`Self::parse_lean`], for known metadata. Text that has no `managedFields` is not parsed again.
     pub(crate) fn lean(meta: &Meta, json: &str) -> serde_json::Result<Self> {
         if json.contains(r#""managedFields":["#) {
             return Self::parse_lean(json);
@@ -183,14 +183,14 @@ impl Object {
     }
 }
 
-/// Never the text: it may be a Secret's.
+/// Leaves out the JSON text, which may be a Secret's.
 impl fmt::Debug for Object {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Object({})", self.meta.key)
     }
 }
 
-/// One incarnation of an object: the owner of children, or the subject of an Event.
+/// An object's kind, name and UID, as an owner reference or an Event needs them.
 #[derive(Clone, Debug)]
 pub struct Identity {
     pub kind: Kind,

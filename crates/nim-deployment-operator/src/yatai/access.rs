@@ -44,7 +44,7 @@ impl Access {
         let mut current = self.store.lock();
         if current.as_ref().map(|store| &store.login) != login.as_ref() {
             let store = login.map(|login| Store::new(login, self.options.tls_insecure)).transpose();
-            *current = store.context("cannot set up TLS")?.map(Arc::new);
+            *current = store.context("cannot set up the client of the store")?.map(Arc::new);
         }
         Ok(current.clone())
     }

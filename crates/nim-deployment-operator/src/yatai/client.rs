@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use bytes::Bytes;
+use controller_core::outbound::{self, HttpClient, Proxy};
 use http::{HeaderValue, Method, Request, StatusCode, header};
-use http_body_util::{BodyExt, Full, Limited};
-use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
-use hyper_util::client::legacy::{Client, connect::HttpConnector};
-use hyper_util::rt::{TokioExecutor, TokioTimer};
+use http_body_util::{BodyExt, Limited};
+use kube::client::Body;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 use tokio::sync::Semaphore;
+use tower::ServiceExt;
 
 use super::tls;
 use crate::api::StringMap;
@@ -19,7 +19,6 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 const LARGEST_REPLY: usize = 4 << 20;
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-type Http = Client<HttpsConnector<HttpConnector>, Full<Bytes>>;
 type Cause = Box<dyn std::error::Error + Send + Sync>;
 
 /// Where the store is and how to log in. No `Debug`, because of the token.
@@ -59,19 +58,16 @@ pub struct StoreError {
 
 pub struct Store {
     pub(super) login: Login,
-    http: Http,
+    http: HttpClient,
     /// Any number of passes may wait for an identity, but a hanging store must not use up our sockets.
     pub(super) identity_calls: Semaphore,
 }
 
 impl Store {
-    pub fn new(login: Login, insecure: bool) -> Result<Self, rustls::Error> {
-        let mut tcp = HttpConnector::new();
-        tcp.enforce_http(false);
-        tcp.set_nodelay(true);
-        let tls = HttpsConnectorBuilder::new().with_tls_config(tls::config(insecure)?);
-        let connector = tls.https_or_http().enable_http1().wrap_connector(tcp);
-        let http = Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).build(connector);
+    pub fn new(login: Login, insecure: bool) -> anyhow::Result<Self> {
+        // An endpoint that is no URL is explained by each call.
+        let proxy = login.endpoint.parse::<http::Uri>().map_or(Ok(None), |url| Proxy::from_environment(&url))?;
+        let http = outbound::client(tls::config(insecure)?, None, proxy);
         Ok(Self { login, http, identity_calls: Semaphore::new(64) })
     }
 
@@ -123,9 +119,9 @@ impl Store {
             .header("X-YATAI-API-TOKEN", credentials)
             .header(Caller::ORGANIZATION, &caller.organization)
             .header(Caller::ACTOR, &caller.actor)
-            .body(Full::from(body.map(Value::to_string).unwrap_or_default()))
+            .body(Body::from(body.map(Value::to_string).unwrap_or_default().into_bytes()))
             .map_err(|error| format!("YATAI_ENDPOINT is not a URL: {error}"))?;
-        let (head, reply) = self.http.request(request).await?.into_parts();
+        let (head, reply) = self.http.clone().oneshot(request).await?.into_parts();
         Ok((head.status, Limited::new(reply, LARGEST_REPLY).collect().await?.to_bytes()))
     }
 }
@@ -144,15 +140,11 @@ fn is_not_found(status: StatusCode, reply: &[u8]) -> bool {
         || (status == StatusCode::BAD_REQUEST && String::from_utf8_lossy(reply).contains("record not found"))
 }
 
-/// The same failure must give the same text, or each retry would write a new status. rustls puts the
-/// time of day into its account of an expired certificate.
+/// The same failure must give the same text, or each retry would write a new status.
 fn describe(error: &(dyn std::error::Error + 'static)) -> String {
-    let root = std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string();
-    let text = root.split(": verification time").next().unwrap_or_default();
-    if text.contains("certificate") {
-        format!("{text} (trust its CA through SSL_CERT_FILE, or set YATAI_TLS_INSECURE=true)")
-    } else {
-        text.to_owned()
+    match controller_core::tls::certificate_problem(error) {
+        Some(problem) => format!("{problem} (trust its CA through SSL_CERT_FILE, or set YATAI_TLS_INSECURE=true)"),
+        None => outbound::root_cause(error),
     }
 }
 

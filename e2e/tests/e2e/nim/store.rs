@@ -10,7 +10,6 @@ use http_body_util::{BodyExt, Full};
 use hyper::{Request, Response, body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
@@ -62,11 +61,8 @@ impl Store {
 
     /// With a certificate from the cluster's own authority.
     pub async fn start_tls(cluster: &Cluster) -> Self {
-        let certificate = CertificateDer::from_pem_file(cluster.path("server.crt")).unwrap();
-        let key = PrivateKeyDer::from_pem_file(cluster.path("server.key")).unwrap();
-        let builder = rustls::ServerConfig::builder_with_provider(controller_core::tls::provider());
-        let builder = builder.with_safe_default_protocol_versions().unwrap().with_no_client_auth();
-        Self::listen(Some(Arc::new(builder.with_single_cert(vec![certificate], key).unwrap()).into())).await
+        let (certificate, key) = (cluster.path("server.crt"), cluster.path("server.key"));
+        Self::listen(Some(crate::process::certificates::acceptor(&certificate, &key))).await
     }
 
     pub fn set_mood(&self, mood: Mood) {

@@ -1,4 +1,6 @@
 //! What all four binaries promise as processes.
 
+pub mod certificates;
 mod leadership;
+pub mod proxies;
 mod start_up;

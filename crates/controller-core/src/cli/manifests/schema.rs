@@ -191,7 +191,7 @@ fn unknown_field(name: &str, known: &Map<String, Value>) -> String {
     }
 }
 
-/// How many slips of the keyboard lie between two names, letter case aside.
+/// The edit distance between two names, ignoring letter case.
 pub(super) fn distance(one: &str, other: &str) -> usize {
     strsim::osa_distance(&one.to_lowercase(), &other.to_lowercase())
 }

@@ -1,29 +1,24 @@
-//! Finding the cluster and building the HTTP stack. kube's default stack has no `TCP_NODELAY`, keep-alive or
-//! User-Agent, and repeats creates, so ours is assembled from its parts.
+//! Finding the cluster and logging in to it.
 
-use std::{env, path::Path, time::Duration};
+use std::{env, path::Path};
 
 use anyhow::Context;
-use bytes::Bytes;
-use http::{HeaderValue, Response, Uri, header::USER_AGENT};
-use http_body_util::{BodyExt, Full};
-use hyper::body::Incoming;
-use hyper_util::{
-    client::legacy::{Client as HttpClient, connect::HttpConnector},
-    rt::{TokioExecutor, TokioTimer},
-};
+use http::{HeaderValue, header::USER_AGENT};
 use kube::{
     Config,
     client::ConfigExt,
     config::{KubeConfigOptions, Kubeconfig},
 };
-use tower::{BoxError, ServiceBuilder};
+use tower::ServiceBuilder;
 
-use super::transport::Http;
-use crate::{ApiError, tls};
+use crate::{
+    ApiError,
+    runtime::outbound::{self, HttpClient, Proxy},
+    tls,
+};
 
 /// `--kubeconfig`, then `KUBECONFIG`, then the pod's service account, then `~/.kube/config`.
-pub(super) async fn config(flag: Option<&Path>) -> anyhow::Result<Config> {
+pub(super) async fn config(flag: Option<&Path>) -> anyhow::Result<(Config, Option<Proxy>)> {
     let given = flag.map(|path| path.as_os_str().to_owned()).filter(|paths| !paths.is_empty());
     let file = match given.or_else(|| env::var_os("KUBECONFIG").filter(|paths| !paths.is_empty())) {
         Some(paths) => {
@@ -37,14 +32,30 @@ pub(super) async fn config(flag: Option<&Path>) -> anyhow::Result<Config> {
             merged
         }
         None if env::var_os("KUBERNETES_SERVICE_HOST").is_some() => {
-            return Config::incluster().context("cannot read the pod's service account; is its token mounted?");
+            // A pod can always reach its own API server. A proxy in its environment is meant for other destinations.
+            return Ok((
+                Config::incluster().context("cannot read the pod's service account; is its token mounted?")?,
+                None,
+            ));
         }
         None => read(&env::home_dir().unwrap_or_default().join(".kube/config"))
             .context("no cluster is configured: pass --kubeconfig, set KUBECONFIG, or run in a pod")?,
     };
-    Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
-        .await
-        .context("cannot use the kubeconfig's current context")
+    let proxy = proxy_url(&file).map(Proxy::at).transpose().context("the kubeconfig's proxy-url")?;
+    let config = Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
+    let mut config = config.context("cannot use the kubeconfig's current context")?;
+    if config.cluster_url.scheme().is_none() {
+        config.cluster_url = format!("https://{}", config.cluster_url).parse().context("the kubeconfig's server")?;
+    }
+    let proxy = if proxy.is_some() { proxy } else { Proxy::from_environment(&config.cluster_url)? };
+    Ok((config, proxy))
+}
+
+/// [`Config::proxy_url`] does not say whether it came from the file, in which case `NO_PROXY` does not apply.
+fn proxy_url(file: &Kubeconfig) -> Option<&str> {
+    let context = file.contexts.iter().find(|it| Some(&it.name) == file.current_context.as_ref())?.context.as_ref()?;
+    let cluster = file.clusters.iter().find(|it| it.name == context.cluster)?.cluster.as_ref()?;
+    cluster.proxy_url.as_deref().filter(|url| !url.is_empty())
 }
 
 fn read(path: &Path) -> anyhow::Result<Kubeconfig> {
@@ -55,53 +66,18 @@ fn read(path: &Path) -> anyhow::Result<Kubeconfig> {
     })
 }
 
-/// What comes before each path. A server behind a gateway has a path of its own.
-pub(super) fn root(url: &Uri) -> String {
-    let (scheme, host) = (url.scheme_str().unwrap_or("https"), url.authority().map_or("", |host| host.as_str()));
-    format!("{scheme}://{host}{}", url.path().trim_end_matches('/'))
-}
-
-pub(super) fn client(mut config: Config, user_agent: &str) -> anyhow::Result<Http> {
+/// kube's default stack has no `TCP_NODELAY`, keep-alive or User-Agent, and repeats creates, so ours is built from its layers.
+pub(super) fn client(mut config: Config, proxy: Option<Proxy>, user_agent: &str) -> anyhow::Result<HttpClient> {
     config.headers.push((USER_AGENT, HeaderValue::from_str(user_agent)?));
-    if config.proxy_url.is_some() {
-        tracing::warn!("a proxy is configured, but the API server is always reached directly");
-    }
     tls::make_default();
-    let mut tcp = HttpConnector::new();
-    tcp.enforce_http(false);
-    tcp.set_nodelay(true);
-    tcp.set_connect_timeout(Some(Duration::from_secs(10)));
-    tcp.set_keepalive(Some(Duration::from_secs(15)));
-    tcp.set_keepalive_interval(Some(Duration::from_secs(5)));
-    tcp.set_keepalive_retries(Some(3));
-    let http: HttpClient<_, Full<Bytes>> = HttpClient::builder(TokioExecutor::new())
-        .pool_timer(TokioTimer::new())
-        // Each connection keeps the largest buffer that it ever needed.
-        .http1_max_buf_size(32 * 1024)
-        .build(config.rustls_https_connector_with_connector(tcp).context("cannot set up TLS to the cluster")?);
+    let tls =
+        config.rustls_client_config().context("cannot use the certificate authority or the client certificate")?;
+    let server_name = config.tls_server_name.clone().map(TryInto::try_into).transpose().context("tls-server-name")?;
     let login = config.auth_layer().map_err(|error| ApiError::from_client(error.into()));
     let service = ServiceBuilder::new()
-        .map_response(|reply: Response<Incoming>| reply.map(BodyExt::boxed_unsync))
+        .layer(config.base_uri_layer())
         .option_layer(login.context("cannot log in to the cluster")?)
         .layer(config.extra_headers_layer()?)
-        .map_err(BoxError::from)
-        .service(http);
-    Ok(Http::new(service))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_root_keeps_a_gateways_path_and_ends_without_a_slash() {
-        for (url, expected) in [
-            ("https://[::1]:6443", "https://[::1]:6443"),
-            ("http://localhost/", "http://localhost"),
-            ("https://example.com/clusters/a/?x=1", "https://example.com/clusters/a"),
-            ("example.com:6443", "https://example.com:6443"),
-        ] {
-            assert_eq!(root(&url.parse().unwrap()), expected);
-        }
-    }
+        .service(outbound::client(tls, server_name, proxy));
+    Ok(HttpClient::new(service))
 }

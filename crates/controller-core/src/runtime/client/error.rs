@@ -2,6 +2,10 @@ use kube::client::AuthError;
 use serde::Deserialize;
 use tower::BoxError;
 
+use crate::{runtime::outbound::root_cause, tls};
+
+const CERTIFICATE: &str = "Certificate";
+
 /// A request that failed. The text is the server's own, or the transport's; it never holds an object.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
@@ -11,7 +15,7 @@ pub struct ApiError {
     /// The server's word for it, such as `AlreadyExists`.
     pub reason: String,
     pub message: String,
-    /// The answer was about a named object, so the kind itself is served.
+    /// The answer was about one named object, which shows that the server knows the kind.
     named: bool,
 }
 
@@ -73,8 +77,16 @@ impl ApiError {
                 let (text, cause) = (format!("cannot log in: {error}"), root_cause(error));
                 Self::unanswered(if text.contains(&cause) { text } else { format!("{text}: {cause}") })
             }
-            None => Self::transport(&*error),
+            None => match tls::certificate_problem(&*error) {
+                Some(problem) => Self { reason: CERTIFICATE.into(), ..Self::unanswered(problem) },
+                None => Self::transport(&*error),
+            },
         }
+    }
+
+    /// The TLS handshake failed over the server's certificate or ours.
+    pub(crate) fn is_certificate(&self) -> bool {
+        self.code.is_none() && self.reason == CERTIFICATE
     }
 
     /// Only the class of the error is kept: serde quotes the value that it stumbled on, which may be a Secret's.
@@ -114,10 +126,6 @@ impl ApiError {
     pub fn is_uncertain(&self) -> bool {
         self.code.is_none_or(|code| code >= 500 || code == 408)
     }
-}
-
-fn root_cause(error: &dyn std::error::Error) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }
 
 #[cfg(test)]

@@ -11,11 +11,12 @@ mod write;
 use std::{borrow::Cow, path::Path, sync::Arc};
 
 use bytes::Bytes;
+use kube::client::Body;
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 use tokio::time::Instant;
 
-use self::transport::{Body, Call, JSON, Transport};
+use self::transport::{Admission, Transport};
 pub(crate) use self::{
     dry_run::{DryRunHook, Remark},
     write::{Verb, Write},
@@ -29,15 +30,12 @@ pub use self::{
 use crate::{Key, Kind, Object};
 
 /// Small, because a page is held whole while its objects are trimmed.
-const PAGE_SIZE: &str = "100";
-const METADATA: &str = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1";
-const METADATA_LIST: &str = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1";
+const PAGE_SIZE: u32 = 100;
 
 /// A handle on the API server. Every read here is live and consistent; caches are in [`crate::Cache`].
 #[derive(Clone)]
 pub struct Api {
     transport: Arc<Transport>,
-    namespace: Arc<str>,
     url: Arc<str>,
     /// If set, writes go to this hook and are never sent.
     pub(crate) dry_run: Option<Arc<dyn DryRunHook>>,
@@ -60,16 +58,15 @@ struct PageMeta {
 impl Api {
     /// Sends nothing yet. The part of `user_agent` before its slash becomes our field manager's name.
     pub async fn connect(kubeconfig: Option<&Path>, user_agent: &str, rate: Rate) -> anyhow::Result<Self> {
-        let config = connect::config(kubeconfig).await?;
-        let (namespace, url) = (config.default_namespace.as_str().into(), config.cluster_url.to_string().into());
-        let root = connect::root(&config.cluster_url);
-        let transport = Arc::new(Transport::new(connect::client(config, user_agent)?, root, rate)?);
-        Ok(Self { transport, namespace, url, dry_run: None })
+        let (config, proxy) = connect::config(kubeconfig).await?;
+        let (namespace, url) = (config.default_namespace.clone(), config.cluster_url.to_string().into());
+        let transport = Arc::new(Transport::new(connect::client(config, proxy, user_agent)?, namespace, rate)?);
+        Ok(Self { transport, url, dry_run: None })
     }
 
     /// The pod's namespace, or that of the kubeconfig's context.
     pub(crate) fn own_namespace(&self) -> &str {
-        &self.namespace
+        self.transport.client.default_namespace()
     }
 
     /// `None` if there is no such object, or no such kind.
@@ -78,8 +75,8 @@ impl Api {
             return staged;
         }
         let reply = async {
-            let call = Call { bucket: Some((kind.plural, "")), ..Call::get(path::object(kind, key, "")?) };
-            object(&self.transport.fetch(call).await?)
+            let admission = Admission { bucket: Some((kind.plural, "")), leader_only: false };
+            object(&self.transport.fetch(path::get(kind, key)?, admission).await?)
         };
         match reply.await {
             Err(error) if error.is_not_found() => Ok(None),
@@ -87,12 +84,12 @@ impl Api {
         }
     }
 
-    /// All pages of one snapshot, or an error: never a part.
+    /// Reads all pages of one consistent snapshot. If one fails, none of the objects are returned.
     pub async fn list(&self, kind: Kind, selection: &Selection) -> Result<Vec<Object>, ApiError> {
         self.list_as(kind, selection, Some).await
     }
 
-    /// The same for a long list: only what `trim` makes of each object is held.
+    /// Like [`Self::list`], for a long list: only what `trim` makes of each object is held in memory.
     pub async fn list_as<T: Send>(
         &self,
         kind: Kind,
@@ -116,7 +113,7 @@ impl Api {
     /// Every account may read that schema, unlike the CRD. It can lag a moment behind the CRD.
     pub async fn publishes_field(&self, kind: Kind, path: &[&str]) -> Option<bool> {
         let url = format!("/openapi/v3{}", path::group_version(kind.api_version));
-        let document: Value = serde_json::from_slice(&self.transport.fetch(Call::get(url)).await.ok()?).ok()?;
+        let document: Value = serde_json::from_slice(&self.get_path(url).await.ok()?).ok()?;
         let mut schemas = document["components"]["schemas"].as_object()?.values();
         let schema = schemas.find(|schema| schema["x-kubernetes-group-version-kind"][0]["kind"] == kind.name)?;
         Some(path.iter().try_fold(schema, |schema, name| schema["properties"].get(name)).is_some())
@@ -125,12 +122,12 @@ impl Api {
     /// Whether our role lacks the right to this list. It is for a right that the controller can do without, so under
     /// `plan` a refusal is no error.
     pub async fn forbids_listing(&self, kind: Kind, selection: &Selection) -> bool {
-        self.page(kind, selection, None, &[("limit", "1")]).await.is_err_and(|error| error.is_forbidden())
+        self.page(kind, selection, None, 1, "").await.is_err_and(|error| error.is_forbidden())
     }
 
     /// Whether the server serves this kind in this version.
     pub async fn serves(&self, kind: Kind) -> Result<bool, ApiError> {
-        match self.transport.fetch(Call::get(path::group_version(kind.api_version))).await {
+        match self.get_path(path::group_version(kind.api_version)).await {
             Ok(body) => {
                 let list: Value = serde_json::from_slice(&body).map_err(ApiError::malformed)?;
                 Ok(list["resources"].as_array().into_iter().flatten().any(|entry| entry["name"] == kind.plural))
@@ -163,7 +160,7 @@ impl Api {
     }
 
     pub(crate) async fn ping(&self) -> Result<(), ApiError> {
-        self.transport.fetch(Call::get("/version".into())).await.map(drop)
+        self.get_path("/version".into()).await.map(drop)
     }
 
     /// Hands each object to `each` and returns the list's version.
@@ -176,7 +173,7 @@ impl Api {
     ) -> Result<String, ApiError> {
         let mut token = String::new();
         loop {
-            let body = self.page(kind, selection, bucket, &[("limit", PAGE_SIZE), ("continue", &token)]).await?;
+            let body = self.page(kind, selection, bucket, PAGE_SIZE, &token).await?;
             let page: Page = serde_json::from_slice(&body).map_err(ApiError::malformed)?;
             page.items.into_iter().flatten().try_for_each(|item| each(item.get())).map_err(ApiError::malformed)?;
             token = page.metadata.r#continue;
@@ -188,7 +185,7 @@ impl Api {
 
     /// A version to start a watch from, without reading the objects.
     pub(crate) async fn current_version(&self, kind: Kind, selection: &Selection) -> Result<String, ApiError> {
-        let body = self.page(kind, selection, None, &[("limit", "1")]).await?;
+        let body = self.page(kind, selection, None, 1, "").await?;
         Ok(serde_json::from_slice::<Page>(&body).map_err(ApiError::malformed)?.metadata.resource_version)
     }
 
@@ -199,15 +196,12 @@ impl Api {
         version: &str,
         seconds: u64,
     ) -> Result<Body, ApiError> {
-        let seconds = seconds.to_string();
-        let parameters = [
-            ("watch", "true"),
-            ("allowWatchBookmarks", "true"),
-            ("resourceVersion", version),
-            ("timeoutSeconds", &seconds),
-        ];
-        let accept = if selection.metadata_only { METADATA } else { JSON };
-        self.transport.open(Call { accept, ..Call::get(selection.path(kind, &parameters)?) }).await
+        self.transport.open(selection.watch(kind, version, seconds)?, Admission::default()).await
+    }
+
+    async fn get_path(&self, path: String) -> Result<Bytes, ApiError> {
+        let request = http::Request::get(path).body(Vec::new()).map_err(|error| ApiError::transport(&error))?;
+        self.transport.fetch(request, Admission::default()).await
     }
 
     async fn page(
@@ -215,10 +209,12 @@ impl Api {
         kind: Kind,
         selection: &Selection,
         bucket: Option<(&'static str, &'static str)>,
-        parameters: &[(&str, &str)],
+        limit: u32,
+        continue_token: &str,
     ) -> Result<Bytes, ApiError> {
-        let accept = if selection.metadata_only { METADATA_LIST } else { JSON };
-        self.transport.fetch(Call { accept, bucket, ..Call::get(selection.path(kind, parameters)?) }).await
+        self.transport
+            .fetch(selection.list(kind, limit, continue_token)?, Admission { bucket, leader_only: false })
+            .await
     }
 }
 
@@ -226,7 +222,7 @@ fn object(body: &[u8]) -> Result<Object, ApiError> {
     Object::parse(&text(body)).map_err(ApiError::malformed)
 }
 
-/// The strict check is many times faster than the lossy one.
+/// Tries strict UTF-8 first, which is many times faster than the lossy conversion.
 fn text(body: &[u8]) -> Cow<'_, str> {
     str::from_utf8(body).map_or_else(|_| String::from_utf8_lossy(body), Cow::Borrowed)
 }

@@ -1,14 +1,15 @@
-//! Sending one request: rate limit, deadline, the few retries that are safe, and the check that we still lead.
+//! Our tower layers under [`kube::Client`]: safe retries, the rate limit, the check that we still lead, and a deadline.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use http::{HeaderValue, Method, Request, Response, header};
-use http_body_util::{BodyExt, Full, combinators::UnsyncBoxBody};
+use http::{Method, Request, Response, header};
+use http_body_util::BodyExt;
+use kube::client::Body;
 use parking_lot::Mutex;
 use prometheus::IntCounterVec;
-use tokio::time::{Instant, sleep, timeout};
-use tower::{BoxError, ServiceExt, util::BoxCloneSyncService};
+use tokio::time::{Instant, Sleep, sleep, timeout};
+use tower::{BoxError, Service, ServiceBuilder, ServiceExt, retry};
 
 use super::rate::{Limiter, Rate};
 use crate::{ApiError, Backoff};
@@ -18,99 +19,106 @@ const RETRIES: u32 = 4;
 const BACKOFF: Backoff = Backoff { base: Duration::from_millis(100), max: Duration::from_secs(2) };
 const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(60);
 
-pub(super) const JSON: &str = "application/json";
-
-/// Of a reply.
-pub(crate) type Body = UnsyncBoxBody<Bytes, hyper::Error>;
-pub(super) type Http = BoxCloneSyncService<Request<Full<Bytes>>, Response<Body>, BoxError>;
-
-pub(super) struct Call {
-    pub method: Method,
-    pub path: String,
-    pub accept: &'static str,
-    pub content_type: &'static str,
-    pub body: Bytes,
-    /// Resource and subresource, for the rate limit; `None` for calls that pace themselves.
+/// The conditions on which a request may be sent.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Admission {
+    /// Resource and subresource, for the rate limit; `None` for callers that pace themselves.
     pub bucket: Option<(&'static str, &'static str)>,
-    /// Only the leader may send it.
-    pub fenced: bool,
-}
-
-impl Call {
-    pub(super) fn get(path: String) -> Self {
-        Self {
-            method: Method::GET,
-            path,
-            accept: JSON,
-            content_type: JSON,
-            body: Bytes::new(),
-            bucket: None,
-            fenced: false,
-        }
-    }
+    pub leader_only: bool,
 }
 
 pub(super) struct Transport {
-    client: Http,
-    root: String,
-    limiter: Limiter,
-    /// Checked at the point of writing, because a paused process wakes up before its timers tell it that time is up.
-    pub writable_until: Mutex<Option<Instant>>,
+    pub client: kube::Client,
+    /// Checked just before each write, because a paused process wakes up before its timers say that its Lease has ended.
+    pub writable_until: Arc<Mutex<Option<Instant>>>,
     pub requests: IntCounterVec,
 }
 
 impl Transport {
-    pub(super) fn new(client: Http, root: String, rate: Rate) -> prometheus::Result<Self> {
+    pub(super) fn new<S, B>(http: S, namespace: String, rate: Rate) -> prometheus::Result<Self>
+    where
+        S: Service<Request<Body>, Response = Response<B>, Error = BoxError, Future: Send> + Clone + Send + 'static,
+        B: hyper::body::Body<Data = Bytes, Error: Into<BoxError>> + Send + 'static,
+    {
         let options = prometheus::opts!("rest_client_requests_total", "Requests to the API server.");
         let requests = IntCounterVec::new(options, &["code", "method"])?;
-        Ok(Self { client, root, limiter: Limiter::new(rate), writable_until: Mutex::default(), requests })
-    }
+        let writable_until = Arc::<Mutex<Option<Instant>>>::default();
 
-    /// The body of a successful reply.
-    pub(super) async fn fetch(&self, call: Call) -> Result<Bytes, ApiError> {
-        read(self.open(call).await?).await
-    }
-
-    /// A successful reply whose body is still to come.
-    pub(super) async fn open(&self, call: Call) -> Result<Body, ApiError> {
-        let mut retries = 0;
-        loop {
-            let (head, body) = self.send(&call).await?.into_parts();
-            if head.status.is_success() {
-                return Ok(body);
+        let (limiter, until) = (Arc::new(Limiter::new(rate)), writable_until.clone());
+        let admit = move |request: Request<Body>| {
+            let (limiter, until) = (limiter.clone(), until.clone());
+            async move {
+                let admission: Admission = request.extensions().get().copied().unwrap_or_default();
+                if let Some((resource, subresource)) = admission.bucket {
+                    limiter.wait(resource, subresource).await;
+                }
+                if admission.leader_only && until.lock().is_some_and(|until| Instant::now() >= until) {
+                    return Err(ApiError::unanswered("not sent: this replica is not the leader"));
+                }
+                Ok(request)
             }
-            let code = head.status.as_u16();
-            let error = ApiError::from_reply(Some(code), &read(body).await.unwrap_or_default());
-            // 429 means that nothing was done. After a 5xx a write may have landed, and its caller must look first.
-            let safe = code == 429 || (call.method == Method::GET && matches!(code, 502..=504));
-            if !safe || retries == RETRIES {
-                return Err(error);
+        };
+        let counter = requests.clone();
+        let send_and_count = move |request: Request<Body>| {
+            let (counter, method, reply) = (counter.clone(), request.method().clone(), http.clone().oneshot(request));
+            async move {
+                let reply = within_deadline(reply).await;
+                let status = reply.as_ref().map(Response::status);
+                let code = status.as_ref().map_or("<error>", |status| status.as_str());
+                counter.with_label_values(&[code, method.as_str()]).inc();
+                reply
             }
-            let asked = head.headers.get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-            sleep(asked.map_or(BACKOFF.delay(retries), Duration::from_secs).min(LONGEST_RETRY_AFTER)).await;
-            retries += 1;
-        }
+        };
+        let service = ServiceBuilder::new().retry(Retries(0)).filter_async(admit).service_fn(send_and_count);
+        Ok(Self { client: kube::Client::new(service, namespace), writable_until, requests })
     }
 
-    async fn send(&self, call: &Call) -> Result<Response<Body>, ApiError> {
-        if let Some((resource, subresource)) = call.bucket {
-            self.limiter.wait(resource, subresource).await;
+    /// The whole body of a successful reply.
+    pub(super) async fn fetch(&self, request: Request<Vec<u8>>, admission: Admission) -> Result<Bytes, ApiError> {
+        read(self.open(request, admission).await?).await
+    }
+
+    /// A successful reply whose body is still to come. kube's typed calls would log one that does not decode.
+    pub(super) async fn open(&self, mut request: Request<Vec<u8>>, admission: Admission) -> Result<Body, ApiError> {
+        request.extensions_mut().insert(admission);
+        let reply = self.client.send(request.map(Body::from)).await.map_err(|error| match error {
+            kube::Error::Service(error) => error.downcast().map_or_else(ApiError::from_client, |ours| *ours),
+            error => ApiError::from_client(error.into()),
+        });
+        let (head, body) = reply?.into_parts();
+        if head.status.is_success() {
+            return Ok(body);
         }
-        if call.fenced && self.writable_until.lock().is_some_and(|until| Instant::now() >= until) {
-            return Err(ApiError::unanswered("not sent: this replica is not the leader"));
+        Err(ApiError::from_reply(Some(head.status.as_u16()), &read(body).await.unwrap_or_default()))
+    }
+}
+
+/// How often a request has been repeated so far.
+#[derive(Clone)]
+struct Retries(u32);
+
+impl<B> retry::Policy<Request<Body>, Response<B>, BoxError> for Retries {
+    type Future = Sleep;
+
+    fn retry(&mut self, request: &mut Request<Body>, reply: &mut Result<Response<B>, BoxError>) -> Option<Sleep> {
+        let reply = reply.as_ref().ok()?;
+        // 429 means that nothing was done. After a 5xx a write may have landed, and its caller must look first.
+        let code = reply.status().as_u16();
+        let safe = code == 429 || (request.method() == Method::GET && matches!(code, 502..=504));
+        if !safe || self.0 == RETRIES {
+            return None;
         }
-        let request = Request::builder()
-            .method(call.method.clone())
-            .uri([&*self.root, &call.path].concat())
-            .header(header::ACCEPT, HeaderValue::from_static(call.accept))
-            .header(header::CONTENT_TYPE, HeaderValue::from_static(call.content_type))
-            .body(Full::new(call.body.clone()))
-            .map_err(|error| ApiError::transport(&error))?;
-        let reply = within_deadline(self.client.clone().oneshot(request)).await;
-        let status = reply.as_ref().map(Response::status);
-        let code = status.as_ref().map_or("<error>", |status| status.as_str());
-        self.requests.with_label_values(&[code, call.method.as_str()]).inc();
-        reply
+        let asked = reply.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
+        let wait = asked.map_or(BACKOFF.delay(self.0), Duration::from_secs);
+        self.0 += 1;
+        Some(sleep(wait.min(LONGEST_RETRY_AFTER)))
+    }
+
+    fn clone_request(&mut self, request: &Request<Body>) -> Option<Request<Body>> {
+        let mut copy = Request::new(request.body().try_clone()?);
+        (*copy.method_mut(), *copy.uri_mut()) = (request.method().clone(), request.uri().clone());
+        (*copy.headers_mut(), *copy.extensions_mut()) = (request.headers().clone(), request.extensions().clone());
+        Some(copy)
     }
 }
 
@@ -127,25 +135,24 @@ async fn within_deadline<T, E: Into<BoxError>>(step: impl Future<Output = Result
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
 
     /// Sends one call to a peer that answers `status` (or hangs); gives the error and when each try arrived.
     async fn tries(method: Method, status: Option<u16>, retry_after: &'static str, led: bool) -> (ApiError, Vec<u64>) {
         let (start, seen) = (Instant::now(), Arc::new(Mutex::new(Vec::new())));
         let log = seen.clone();
-        let peer = tower::service_fn(move |_: Request<Full<Bytes>>| {
+        let peer = tower::service_fn(move |_: Request<Body>| {
             log.lock().push(start.elapsed().as_millis() as u64);
             async move {
                 let Some(status) = status else { return std::future::pending().await };
                 let reply = Response::builder().status(status).header(header::RETRY_AFTER, retry_after);
-                Ok(reply.body(Body::default()).unwrap())
+                Ok(reply.body(Body::empty()).unwrap())
             }
         });
-        let transport = Transport::new(Http::new(peer), String::new(), Rate { qps: 0.0, burst: 0 }).unwrap();
+        let transport = Transport::new(peer, String::new(), Rate { qps: 0.0, burst: 0 }).unwrap();
         *transport.writable_until.lock() = (!led).then_some(start);
-        let error = transport.fetch(Call { method, fenced: true, ..Call::get("/".into()) }).await.unwrap_err();
+        let request = Request::builder().method(method).body(b"{}".to_vec()).unwrap();
+        let error = transport.fetch(request, Admission { bucket: None, leader_only: true }).await.unwrap_err();
         (error, seen.lock().clone())
     }
 

@@ -1,14 +1,11 @@
 //! Every request that changes something. They all pass [`Api::send`], which is where a dry run stops them.
 
 use bytes::Bytes;
-use http::Method;
+use kube::core::params::{self, DeleteParams, PatchParams, PostParams};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{
-    Api, ApiError, path,
-    transport::{Call, JSON},
-};
+use super::{Api, ApiError, path, transport::Admission};
 use crate::{Key, Kind, Object};
 
 const DELETE_TRIES: u32 = 3;
@@ -32,7 +29,7 @@ impl<'a> Delete<'a> {
         Self { uid, version: None, grace_seconds: None }
     }
 
-    /// Only if it is still the copy that the decision was made on.
+    /// Also requires this `resourceVersion`, so that an object which changed after it was read is not deleted.
     pub fn at_version(self, version: u64) -> Self {
         Self { version: Some(version), ..self }
     }
@@ -59,12 +56,12 @@ pub(crate) struct Write {
 }
 
 impl Api {
-    /// Name and namespace are the body's.
+    /// Creates the object under the name and namespace in its metadata.
     pub async fn create(&self, kind: Kind, body: &Value) -> Result<Object, ApiError> {
         self.write(Write { verb: Verb::Create, kind, key: key_of(body), subresource: "", body: encode(body)? }).await
     }
 
-    /// A create whose reply is not needed. `subresource` is empty, or such as a pod's `binding`.
+    /// Like [`Self::create`], but discards the reply. `subresource` is empty, or one such as a pod's `binding`.
     pub async fn submit(&self, kind: Kind, subresource: &'static str, body: &Value) -> Result<(), ApiError> {
         self.send(Write { verb: Verb::Create, kind, key: key_of(body), subresource, body: encode(body)? })
             .await
@@ -123,7 +120,7 @@ impl Api {
             match self.write(write).await {
                 Ok(reply) => return Ok((reply.meta.deleting && !reply.meta.gone).then_some(reply)),
                 Err(error) if error.is_not_found() => return Ok(None),
-                // Callers take this conflict to mean that their object is gone, so make sure.
+                // Callers take a conflict to mean that another object has the name now, so check that first.
                 Err(error) if error.is_conflict() && conditions.version.is_none() => {
                     if self.get(kind, key).await?.is_none_or(|live| *live.meta.uid != *conditions.uid) {
                         return Err(error);
@@ -156,22 +153,23 @@ impl Api {
             return Ok(Bytes::copy_from_slice(dry_run.write(self, write).await?.json().as_bytes()));
         }
         let Write { verb, kind, key, subresource, body } = write;
-        let (method, content_type) = match verb {
-            Verb::Create => (Method::POST, JSON),
-            Verb::Update => (Method::PUT, JSON),
-            Verb::Patch(Patch::Merge) => (Method::PATCH, "application/merge-patch+json"),
-            Verb::Patch(Patch::Strategic) => (Method::PATCH, "application/strategic-merge-patch+json"),
-            Verb::Delete => (Method::DELETE, JSON),
+        let collection = path::collection(kind, key.namespace())?;
+        let (name, post, patch) = (|| path::possible(key.name()), PostParams::default(), PatchParams::default());
+        // The body is already serialised, so the builder gets an empty one.
+        let empty = |type_| if type_ == Patch::Merge { params::Patch::Merge(()) } else { params::Patch::Strategic(()) };
+        let request = match (verb, subresource) {
+            (Verb::Create, "") => collection.create(&post, Vec::new()),
+            (Verb::Create, _) => collection.create_subresource(subresource, name()?, &post, Vec::new()),
+            (Verb::Update, "") => collection.replace(name()?, &post, Vec::new()),
+            (Verb::Update, _) => collection.replace_subresource(subresource, name()?, &post, Vec::new()),
+            (Verb::Patch(type_), "") => collection.patch(name()?, &patch, &empty(type_)),
+            (Verb::Patch(type_), _) => collection.patch_subresource(subresource, name()?, &patch, &empty(type_)),
+            (Verb::Delete, _) => collection.delete(name()?, &DeleteParams::default()),
         };
-        let path = match (verb, subresource) {
-            (Verb::Create, "") => path::collection(kind, key.namespace())?,
-            _ => path::object(kind, &key, subresource)?,
-        };
-        // A standby must write its Lease, and reviews the tokens of those who read its metrics.
-        let fenced = !matches!(kind.plural, "leases" | "tokenreviews" | "subjectaccessreviews");
-        let bucket = Some((kind.plural, subresource));
-        let call = Call { method, path, accept: JSON, content_type, body: body.into(), bucket, fenced };
-        self.transport.fetch(call).await
+        // A standby must write its Lease, and review the tokens of those who read its metrics.
+        let leader_only = !matches!(kind.plural, "leases" | "tokenreviews" | "subjectaccessreviews");
+        let admission = Admission { bucket: Some((kind.plural, subresource)), leader_only };
+        self.transport.fetch(request?.map(|_| body), admission).await
     }
 }
 

@@ -38,7 +38,7 @@ use crate::{
     },
 };
 
-/// glibc's takes a fifth of a busy operator's time.
+/// glibc's allocator takes a fifth of a busy operator's time.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -61,7 +61,7 @@ struct Shared {
     /// The watches to wait for; `None` once start-up is over.
     starting: Mutex<Option<Vec<Progress>>>,
     ready: Arc<AtomicBool>,
-    /// 1 while this replica is the one that works.
+    /// 1 while this replica is the leader, or runs without leader election.
     leading: IntGauge,
     passes: Arc<RwLock<()>>,
     connection: Connection,
@@ -117,7 +117,7 @@ impl Process {
         &self.0.metrics
     }
 
-    /// Whether this replica is the one that works.
+    /// Whether this replica is the leader, or runs without leader election.
     pub fn is_leading(&self) -> bool {
         self.0.leading.get() == 1
     }
@@ -133,7 +133,7 @@ impl Process {
         self.0.connection.relisted().await;
     }
 
-    /// For a step of start-up that can take long. A signal ends it, and the process with code 0.
+    /// Runs a slow step of start-up. A signal cancels it, and the process then exits with code 0.
     pub async fn unless_stopped<T>(&self, step: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
         unless_stopped(&self.0.stop, step).await
     }
@@ -264,6 +264,7 @@ async fn reach(api: &Api) -> anyhow::Result<()> {
             Err(error) if error.code == Some(401) => {
                 bail!("the cluster at {url} does not accept our credentials: log in again, or check the kubeconfig")
             }
+            Err(error) if error.is_certificate() => bail!("cannot set up TLS to the cluster at {url}: {error}"),
             Err(error) if error.is_uncertain() => match pauses.next() {
                 Some(pause) => sleep(pause).await,
                 None => bail!(

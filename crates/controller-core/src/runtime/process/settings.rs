@@ -14,7 +14,7 @@ pub struct Settings {
     pub kubeconfig: Option<PathBuf>,
     pub rate: Rate,
     pub log: Log,
-    /// Of `/healthz` and `/readyz`: `host:port` or `:port`. Empty or `0` is off.
+    /// Where `/healthz` and `/readyz` listen: `host:port` or `:port`. Empty or `0` turns them off.
     pub health_address: String,
     pub metrics: MetricsEndpoint,
     /// `None` runs without leader election.
@@ -29,9 +29,9 @@ pub struct Log {
 
 #[derive(Clone, Debug)]
 pub struct MetricsEndpoint {
-    /// As the health address, which it may equal.
+    /// In the format of [`Settings::health_address`]. The two may be the same.
     pub address: String,
-    /// Empty is off.
+    /// An empty path turns the metrics off.
     pub path: String,
     /// Serve TLS, with a certificate made at start-up.
     pub tls: bool,
@@ -49,11 +49,11 @@ impl MetricsEndpoint {
 #[derive(Clone, Debug)]
 pub struct Lease {
     pub name: String,
-    /// `None` is the controller's own.
+    /// `None` means the controller's own namespace.
     pub namespace: Option<String>,
-    /// Starts the holder's identity; `None` is the host's name.
+    /// The first part of `holderIdentity`; `None` means the host's name.
     pub holder: Option<String>,
-    /// What joins that to a random UUID.
+    /// What stands between that part and a random UUID.
     pub separator: char,
     pub duration: Duration,
     pub renew_deadline: Duration,
