@@ -13,10 +13,12 @@ impl Api {
 }
 
 impl Process {
+    #[deprecated(note = "implement `cli::Program`, and call `cli::main`")]
     pub async fn rehearse(settings: Settings) -> anyhow::Result<Self> {
         Self::start_dry_run(settings, Arc::<plan::DryRun>::default()).await
     }
 
+    #[deprecated(note = "implement `cli::Program`, and call `cli::main`")]
     pub async fn plan(
         &self,
         args: &plan::Args,

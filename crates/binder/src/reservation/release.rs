@@ -81,7 +81,7 @@ async fn evict(ctx: &Context, key: &GroupKey, sharers: &[Arc<Pod>]) -> Result<()
             Err(error) => return Err(error).with_context(|| format!("cannot evict pod {name}")),
         }
         ctx.metrics.deletions.with_label_values(&["evicted"]).inc();
-        if !ctx.api.is_rehearsal() {
+        if !ctx.api.is_dry_run() {
             tracing::warn!("evicted pod {name}: {why}");
         }
     }
