@@ -48,7 +48,7 @@ pub(crate) async fn report(ctx: &Context, request: &Request, open: &Open, outcom
             let status = open.status.after_failure(&error, open.spec.backoff_limit);
             write_status(ctx, request, &pod_key, &status, worker).await;
             let earlier = open.status.failed_attempts.unwrap_or(0).clamp(0, 31);
-            postpone(ctx, request, BETWEEN_ATTEMPTS.delay(earlier as u32));
+            postpone(ctx, request, BETWEEN_ATTEMPTS.jittered(earlier as u32));
         }
         Outcome::Abandoned => {
             tracing::info!("stopped: the request was withdrawn or its pod deleted");

@@ -60,30 +60,29 @@ pub(crate) struct Groups {
 impl Groups {
     /// Serialises create, join and release. It is held across requests, never across a wait for the cluster.
     pub async fn lock(&self, group: &str, worker: &mut Worker) -> OwnedMutexGuard<()> {
-        self.lock_named(term::group(group), worker).await
+        let lock = self.named_lock(term::group(group));
+        if lock.try_lock().is_err() {
+            // Keeping the lock while this pass waits for a worker again would hold up the passes of other namespaces.
+            worker.release_during(async { drop(lock.lock().await) }).await;
+        }
+        lock.lock_owned().await
     }
 
     /// Held for one list of the node's pods, by an attempt that has a group's lock already.
-    pub async fn lock_survey(&self, node: &str, worker: &mut Worker) -> OwnedMutexGuard<()> {
-        self.lock_named(term::node(node), worker).await
+    pub async fn lock_survey(&self, node: &str) -> OwnedMutexGuard<()> {
+        self.named_lock(term::node(node)).lock_owned().await
     }
 
-    async fn lock_named(&self, name: String, worker: &mut Worker) -> OwnedMutexGuard<()> {
-        let lock = {
-            let mut locks = self.locks.lock();
-            // Idle locks are dropped whenever the map would otherwise grow.
-            if locks.len() == locks.capacity() {
-                locks.retain(|_, lock| lock.strong_count() > 0);
-            }
-            let known = locks.entry(name).or_default();
-            let lock = known.upgrade().unwrap_or_default();
-            *known = Arc::downgrade(&lock);
-            lock
-        };
-        match lock.clone().try_lock_owned() {
-            Ok(guard) => guard,
-            Err(_) => worker.release_during(lock.lock_owned()).await,
+    fn named_lock(&self, name: String) -> Arc<tokio::sync::Mutex<()>> {
+        let mut locks = self.locks.lock();
+        // Idle locks are dropped whenever the map would otherwise grow.
+        if locks.len() == locks.capacity() {
+            locks.retain(|_, lock| lock.strong_count() > 0);
         }
+        let known = locks.entry(name).or_default();
+        let lock = known.upgrade().unwrap_or_default();
+        *known = Arc::downgrade(&lock);
+        lock
     }
 
     pub fn attempt_started(&self, group: &str) {

@@ -49,10 +49,6 @@ impl Rules {
         }
     }
 
-    pub fn compute_mode(&self, pods: &[Arc<Pod>], group: &str) -> Option<String> {
-        self.reservations(pods, group).iter().find_map(|pod| pod.compute_mode().map(Into::into))
-    }
-
     /// A reservation pod of the group outside the namespace that we were given.
     pub fn reservation_elsewhere<'a>(&self, pods: &'a [Arc<Pod>], group: &str) -> Option<&'a Arc<Pod>> {
         let is_stray = |pod: &Pod| !self.is_reservation(pod) && self.looks_like_reservation(pod);

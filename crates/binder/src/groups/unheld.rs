@@ -16,8 +16,8 @@ pub(crate) struct Search {
     pub tries: u32,
     /// It is taking the node's free GPUs now.
     pub active: bool,
-    /// It has been through the node's free GPUs at least once, in vain.
-    pub has_failed: bool,
+    /// It knows which device to look for, and has tries left.
+    pub goes_on: bool,
     /// While it is active, when the newest pod must have answered. Otherwise, when it may go on.
     pub until: Option<Instant>,
 }

@@ -22,6 +22,7 @@ pub(super) async fn send(attempt: &mut Attempt) -> Result<()> {
         if attempt.unanswered_binding.is_none() || retries.count == 0 {
             attempt.confirm_wanted().await?;
             reservation::check_still_held(&ctx, &attempt.assignments)?;
+            attempt.check_connected()?;
         }
         let error = match ctx.api.submit(POD, "binding", &binding).await {
             Ok(()) => break,

@@ -29,12 +29,12 @@ pub(crate) async fn acquire(attempt: &mut Attempt) -> Result<Vec<Assignment>> {
     // All pods are started before the first wait, so that they come up side by side.
     let mut groups = Vec::new();
     for key in &keys {
-        groups.push(join_or_create(attempt, key, deadline).await.with_context(|| about(key))?);
+        groups.push(join_or_create(attempt, key, deadline, false).await.with_context(|| about(key))?);
     }
     while let Some((index, asked)) = next_decided(attempt, &groups, deadline).await? {
         let key = &keys[index];
         check_answered(attempt, key, &asked, deadline).await.with_context(|| about(key))?;
-        groups[index] = join_or_create(attempt, key, deadline).await.with_context(|| about(key))?;
+        groups[index] = join_or_create(attempt, key, deadline, true).await.with_context(|| about(key))?;
     }
     let assignment = |progress| if let Progress::Assigned(assignment) = progress { Some(assignment) } else { None };
     Ok(groups.into_iter().filter_map(assignment).collect())
@@ -78,10 +78,13 @@ fn cached_now(ctx: &Context, reservation: &Pod) -> Option<Arc<Pod>> {
     ctx.reservations.get(&reservation.id.key()).filter(|now| now.id.uid == reservation.id.uid)
 }
 
-async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant) -> Result<Progress> {
+/// `is_new` says that this attempt has waited for the reservation pod, whatever sharers the cache may still show.
+async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant, is_new: bool) -> Result<Progress> {
     let ctx = attempt.ctx.clone();
     loop {
         let lock = ctx.groups.lock(&key.group, &mut attempt.worker).await;
+        // Read before the list, which may miss a pod that is bound, and its attempt ended, while the reply is on its way.
+        let assigned = ctx.groups.assignments.device_of(key);
         let mut pods = cached_group(&ctx, key);
         if usable(&ctx, key, &pods).is_none() {
             pods = survey(attempt, key).await?;
@@ -89,7 +92,9 @@ async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant
         let reservation = match usable(&ctx, key, &pods) {
             Some(found) => found,
             None => {
-                if let Some(device) = devices::in_use(&ctx, key, &pods).await? {
+                let in_use =
+                    if assigned.is_some() { assigned.clone() } else { devices::in_use(&ctx, key, &pods).await? };
+                if let Some(device) = in_use {
                     return Ok(Progress::Assigned(ctx.groups.assignments.add(key, &device, None)));
                 }
                 replace(attempt, key, &pods).await?
@@ -105,7 +110,7 @@ async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant
             continue;
         }
         let Some(device) = reservation.device() else { return Ok(Progress::Starting(reservation)) };
-        let is_first = !ctx.rules.has_sharer(&pods, &key.group) && ctx.groups.assignments.device_of(key).is_none();
+        let is_first = assigned.is_none() && (is_new || !ctx.rules.has_sharer(&pods, &key.group));
         let assignment = ctx.groups.assignments.add(key, device, Some(reservation.clone()));
         // The device plugin offers the GPU of a group that has lost its reservation to whoever asks next.
         match if is_first { devices::other_user(&ctx, key, device).await? } else { None } {
@@ -134,12 +139,12 @@ async fn replace(attempt: &Attempt, key: &GroupKey, pods: &[Arc<Pod>]) -> Result
     create(ctx, key, None, attempt.open.spec.compute_mode(&key.group)).await
 }
 
-/// The node's pods, live; or none, if another attempt's list has just shown that none is of this group.
-async fn survey(attempt: &mut Attempt, key: &GroupKey) -> Result<Vec<Arc<Pod>>> {
+/// The node's pods, live; or the cached ones, if another attempt's list has just shown none of this group.
+async fn survey(attempt: &Attempt, key: &GroupKey) -> Result<Vec<Arc<Pod>>> {
     let groups = &attempt.ctx.groups;
-    let _lock = groups.lock_survey(&key.node, &mut attempt.worker).await;
+    let _lock = groups.lock_survey(&key.node).await;
     if groups.surveys.is_vacant(key, attempt.open.seen) {
-        return Ok(Vec::new());
+        return Ok(cached_group(&attempt.ctx, key));
     }
     groups.surveys.start(&key.node);
     let pods = live_pods(&attempt.ctx, &key.node).await?;

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use controller_core::{Key, Kind, Patch};
 use k8s_openapi::api::core::v1 as core;
 use serde_json::json;
 
 use super::{cached, live_pods};
-use crate::context::{Context, POD};
+use crate::api::BindRequestSpec;
+use crate::context::{Context, POD, REQUEST};
 use crate::groups::GroupKey;
 use crate::names;
 use crate::view::{Pod, term};
@@ -85,17 +86,35 @@ pub(super) async fn other_user(ctx: &Context, key: &GroupKey, device: &str) -> R
     }
     let pods = live_pods(ctx, &key.node).await?;
     for other in others(&pods) {
-        if in_use(ctx, &other, &pods).await?.is_some_and(|used| used == device) {
-            return Ok(Some(other));
+        match in_use(ctx, &other, &pods).await? {
+            Some(used) if used == device => return Ok(Some(other)),
+            Some(_) => {}
+            None => {
+                for sharer in ctx.rules.sharers(&pods, &other.group) {
+                    let is_free = !visible_devices(ctx, &sharer).await?.iter().any(|used| used == device);
+                    ensure!(is_free, "the reservation pod got GPU {device}, which pod {} uses", sharer.id.key());
+                }
+            }
         }
     }
     Ok(None)
 }
 
+/// The scheduler reads a group's compute mode from its reservation pod, so a replacement must carry it on.
+pub(super) async fn compute_mode(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>]) -> Result<Option<String>> {
+    if let Some(reservation) = ctx.rules.reservations(pods, &key.group).first() {
+        return Ok(reservation.compute_mode().map(Into::into));
+    }
+    let Some(sharer) = ctx.rules.sharers(pods, &key.group).pop() else { return Ok(None) };
+    let request = ctx.api.get(REQUEST, &sharer.id.key()).await.context("cannot read a sharer's BindRequest")?;
+    let spec = request.and_then(|request| serde_json::from_value::<BindRequestSpec>(request.field("spec")).ok());
+    Ok(spec.and_then(|spec| spec.compute_mode(&key.group).map(Into::into)))
+}
+
 /// Makes a reservation pod that got the device of another group's sharers that group's.
 pub(super) async fn hand_over(ctx: &Context, reservation: &Pod, to: &GroupKey) -> Result<()> {
     let (name, id) = (reservation.id.key(), &reservation.id);
-    let mode = ctx.rules.compute_mode(&cached(ctx, &term::group(&to.group)), &to.group);
+    let mode = compute_mode(ctx, to, &cached(ctx, &term::group(&to.group))).await?;
     let patch = json!({"metadata": {
         "uid": id.uid,
         "labels": {names::GROUP_LABEL: to.group},

@@ -32,7 +32,7 @@ pub(crate) async fn review(ctx: Arc<Context>, key: GroupKey, mut worker: Worker)
     let settled = release::settle(&ctx, &key, may_evict, &mut worker).await;
     let repaired = tolerations::repair(&ctx, &key).await;
     // The occasion to evict lasts until the search for the GPU has failed.
-    if may_evict && (settled.is_err() || ctx.groups.unheld.get(&key).is_some_and(|search| !search.has_failed)) {
+    if may_evict && (settled.is_err() || ctx.groups.unheld.get(&key).is_some_and(|search| search.goes_on)) {
         ctx.triggers.allow_eviction(key.clone());
     }
     let mut next = Next::Done;
@@ -51,8 +51,8 @@ pub(crate) async fn review(ctx: Arc<Context>, key: GroupKey, mut worker: Worker)
 
 /// The same under `plan`, where the search for a lost GPU is only described.
 pub(crate) async fn preview(ctx: &Context, key: &GroupKey) -> Result<()> {
-    release::settle(ctx, key, true, &mut Worker::alone()).await?;
     recovery::preview(ctx, key).await?;
+    release::settle(ctx, key, true, &mut Worker::alone()).await?;
     tolerations::repair(ctx, key).await
 }
 
@@ -68,8 +68,7 @@ pub(crate) async fn settle_node(attempt: &mut Attempt) -> Result<()> {
         }
     }
     // A search takes GPUs that the scheduler counts as free, and a whole-GPU pod could be given the one that is in use.
-    let is_searched =
-        |key: &GroupKey| ctx.groups.unheld.get(key).map_or_else(|| is_unheld(key), |search| search.active);
+    let is_searched = |key: &GroupKey| recovery::is_under_way(&ctx, key);
     if !attempt.open.spec.is_fraction() && keys.iter().any(is_searched) {
         let (topic, deadline) = (Topic::Node(Key::cluster(&node)), Instant::now() + ctx.config.allocation_timeout());
         attempt.wait(vec![topic], deadline, || !keys.iter().any(is_searched)).await?;

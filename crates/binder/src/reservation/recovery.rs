@@ -27,28 +27,67 @@ pub(super) async fn advance(ctx: &Context, key: &GroupKey, worker: &mut Worker) 
     if !has_leftovers && !ctx.rules.is_unheld(&pods, &key.group) && ctx.groups.unheld.get(key).is_none() {
         return Ok(Next::Done);
     }
-    let _lock = ctx.groups.lock(&key.group, worker).await;
-    let result = async {
-        let pods = live_pods(ctx, &key.node).await?;
-        if !ctx.rules.is_unheld(&pods, &key.group) {
-            return finish(ctx, key, &pods).await.map(|()| Next::Done);
+    let lock = ctx.groups.lock(&key.group, worker).await;
+    let pods = live_pods(ctx, &key.node).await?;
+    let wake_binds = || ctx.triggers.signals.raise(&Topic::Node(Key::cluster(&key.node)));
+    if !ctx.rules.is_unheld(&pods, &key.group) {
+        let discarded = discard_surplus(ctx, key, &pods).await;
+        let holder = ctx.groups.unheld.remove(key).and(ctx.rules.holder(&pods, &key.group));
+        drop(lock);
+        wake_binds();
+        if let Some(holder) = holder {
+            let message = format!("Reservation pod {} holds the GPU of group {} again", holder.id.key(), key.group);
+            tracing::info!("{message}");
+            for sharer in ctx.rules.sharers(&pods, &key.group) {
+                ctx.events.normal(&sharer.identity(), "GpuHeldAgain", &message).await;
+            }
         }
-        let device = devices::in_use(ctx, key, &pods).await?;
-        let mut search = ctx.groups.unheld.get(key).unwrap_or_default();
-        announce(ctx, key, &pods, device.as_deref()).await;
-        let next = step(ctx, key, &pods, device.as_deref(), &mut search).await;
-        ctx.groups.unheld.set(key, search);
-        next
+        return discarded.map(|()| Next::Done);
     }
-    .await;
-    ctx.triggers.signals.raise(&Topic::Node(Key::cluster(&key.node)));
-    result
+
+    let device = devices::in_use(ctx, key, &pods).await?;
+    let before = ctx.groups.unheld.get(key);
+    let mut search = before.clone().unwrap_or_default();
+    let next = step(ctx, key, &pods, device.as_deref(), &mut search).await;
+    let is_ours = device.is_some() && ctx.rules.reservation_elsewhere(&pods, &key.group).is_none();
+    search.goes_on = is_ours && (search.active || search.tries < TRIES);
+    ctx.groups.unheld.set(key, search.clone());
+    // What follows writes to the sharers' namespaces, where a webhook may hang.
+    drop(lock);
+    wake_binds();
+
+    let warning = match before {
+        None => Some(describe(ctx, key, &pods, device.as_deref())),
+        Some(before) if before.goes_on && !search.goes_on && is_ours => {
+            Some(format!("{}; none of {TRIES} new reservation pods got it", key.unheld_message(device.as_deref())))
+        }
+        Some(_) => None,
+    };
+    warning.iter().for_each(|message| tracing::warn!("{message}"));
+    if let Some(device) = device.filter(|_| is_ours && (warning.is_some() || !search.active)) {
+        tell_sharers(ctx, key, &pods, &device, warning.as_deref()).await;
+    }
+    next
 }
 
 /// Whether the group's sharers are spared eviction because its GPU may yet be held again.
-pub(super) async fn has_hope(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>]) -> Result<bool> {
-    let has_failed = ctx.groups.unheld.get(key).is_some_and(|search| search.has_failed);
-    Ok(!has_failed && devices::in_use(ctx, key, pods).await?.is_some())
+pub(super) async fn may_succeed(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>]) -> Result<bool> {
+    match ctx.groups.unheld.get(key) {
+        Some(search) => Ok(search.goes_on),
+        None => Ok(devices::in_use(ctx, key, pods).await?.is_some()),
+    }
+}
+
+/// Whether the search is taking the node's free GPUs, or is about to.
+pub(super) fn is_under_way(ctx: &Context, key: &GroupKey) -> bool {
+    match ctx.groups.unheld.get(key) {
+        Some(search) => search.active || (search.goes_on && admits_gpu_pods(ctx, key)),
+        None => ctx.rules.is_unheld(&cached_group(ctx, key), &key.group),
+    }
+}
+
+fn admits_gpu_pods(ctx: &Context, key: &GroupKey) -> bool {
+    ctx.nodes.get(&Key::cluster(&key.node)).is_some_and(|node| node.admits_gpu_pods)
 }
 
 /// Under `plan`: lists a GPU that is in use but not held.
@@ -73,29 +112,17 @@ fn is_replacement_in_vain(pod: &Pod) -> bool {
     !pod.terminating && pod.wanted_device().is_some_and(|wanted| pod.device() != Some(wanted))
 }
 
-/// The GPU is held again, or has no sharers left.
-async fn finish(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>]) -> Result<()> {
+/// Once the GPU is held again, or has no sharers left.
+async fn discard_surplus(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>]) -> Result<()> {
     let holder = ctx.rules.holder(pods, &key.group);
-    if let (Some(_), Some(holder)) = (ctx.groups.unheld.remove(key), &holder) {
-        let message = format!("Reservation pod {} holds the GPU of group {} again", holder.id.key(), key.group);
-        tracing::info!("{message}");
-        for sharer in ctx.rules.sharers(pods, &key.group) {
-            ctx.events.normal(&sharer.identity(), "GpuHeldAgain", &message).await;
-        }
-    }
     // Without a holder, a pod that has ended is the record of the device until the group is released.
     let is_surplus = |pod: &Pod| if holder.is_some() { is_leftover(pod) } else { is_replacement_in_vain(pod) };
     for pod in ctx.rules.reservations(pods, &key.group).iter().filter(|pod| is_surplus(pod)) {
-        discard(ctx, key, pod).await?;
+        if !give_away(ctx, key, pod).await? {
+            delete(ctx, pod, "replaced", "it does not hold the GPU that its group uses").await?;
+        }
     }
     Ok(())
-}
-
-async fn discard(ctx: &Context, key: &GroupKey, pod: &Pod) -> Result<()> {
-    if give_away(ctx, key, pod).await? {
-        return Ok(());
-    }
-    delete(ctx, pod, "replaced", "it does not hold the GPU that its group uses").await
 }
 
 /// Hands a running replacement to the group whose GPU it got, if there is one.
@@ -121,8 +148,7 @@ fn obstacle(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>], device: Option<&st
     if device.is_none() {
         return Some("its sharers have no record of their device".into());
     }
-    let admits = ctx.nodes.get(&Key::cluster(&key.node)).is_some_and(|node| node.admits_gpu_pods);
-    (!admits).then(|| "the node is cordoned or not ready, or offers no GPU".into())
+    (!admits_gpu_pods(ctx, key)).then(|| "the node is cordoned or not ready, or offers no GPU".into())
 }
 
 fn describe(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>], device: Option<&str>) -> String {
@@ -133,14 +159,9 @@ fn describe(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>], device: Option<&st
     format!("{}; {outlook}", key.unheld_message(device))
 }
 
-/// Warns the sharers once. If the reservation pod has ended, as opposed to being deleted, it also notes the device on
-/// them: that spares them eviction even if someone cleans the ended pod away.
-async fn announce(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>], device: Option<&str>) {
-    let (is_news, message) = (ctx.groups.unheld.get(key).is_none(), describe(ctx, key, pods, device));
-    if is_news {
-        tracing::warn!("{message}");
-    }
-    let Some(device) = device.filter(|_| ctx.rules.reservation_elsewhere(pods, &key.group).is_none()) else { return };
+/// If the reservation pod has ended, as opposed to being deleted, this also notes the device on the sharers. That spares
+/// them eviction even if someone cleans the ended pod away.
+async fn tell_sharers(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>], device: &str, warning: Option<&str>) {
     let has_ended =
         ctx.rules.reservations(pods, &key.group).iter().any(|pod| pod.is_finished() && pod.device() == Some(device));
     for sharer in ctx.rules.sharers(pods, &key.group).iter().filter(|pod| !pod.terminating) {
@@ -152,8 +173,8 @@ async fn announce(ctx: &Context, key: &GroupKey, pods: &[Arc<Pod>], device: Opti
                 Err(error) => tracing::warn!("cannot note its GPU on pod {}: {error}", sharer.id.key()),
             }
         }
-        if is_news {
-            ctx.events.warning(&sharer.identity(), names::UNHELD_REASON, &message).await;
+        if let Some(message) = warning {
+            ctx.events.warning(&sharer.identity(), names::UNHELD_REASON, message).await;
         }
     }
 }
@@ -180,25 +201,25 @@ async fn step(
             (search.active, search.until) = (true, Some(deadline));
             return Ok(Next::After(deadline - now));
         }
-        return pause(ctx, key, pods, &replacements, search).await;
+        return pause(ctx, &replacements, search).await;
     }
     let device = device.filter(|_| search.tries < TRIES && !is_refused && obstacle(ctx, key, pods, device).is_none());
     let Some(device) = device else {
         return if replacements.is_empty() && !was_active {
             Ok(Next::Done)
         } else {
-            pause(ctx, key, pods, &replacements, search).await
+            pause(ctx, &replacements, search).await
         };
     };
     if let Some(later) = search.until.filter(|until| !was_active && now < *until) {
         return Ok(Next::After(later - now));
     }
+    let mode = devices::compute_mode(ctx, key, pods).await?;
     // A refused create counts too, so that the bound holds whatever goes wrong.
     search.tries += 1;
-    let mode = ctx.rules.compute_mode(pods, &key.group);
     if let Err(error) = create(ctx, key, Some(device), mode.as_deref()).await {
         tracing::warn!("{error:#}");
-        return pause(ctx, key, pods, &replacements, search).await;
+        return pause(ctx, &replacements, search).await;
     }
     let wait = ctx.config.allocation_timeout();
     (search.active, search.until) = (true, Some(Instant::now() + wait));
@@ -206,26 +227,11 @@ async fn step(
 }
 
 /// Gives back the GPUs that the search has taken. It goes on later, since a device plugin can be slow to start.
-async fn pause(
-    ctx: &Context,
-    key: &GroupKey,
-    pods: &[Arc<Pod>],
-    taken: &[Arc<Pod>],
-    search: &mut Search,
-) -> Result<Next> {
+async fn pause(ctx: &Context, taken: &[Arc<Pod>], search: &mut Search) -> Result<Next> {
     let wait = ctx.backoff.jittered(search.tries);
-    (search.has_failed, search.until) = (true, Some(Instant::now() + wait));
+    search.until = Some(Instant::now() + wait);
     for pod in taken {
         delete(ctx, pod, "replaced", "it did not get the GPU that its group uses").await?;
     }
-    if search.tries < TRIES {
-        return Ok(Next::After(wait));
-    }
-    let device = ctx.rules.recorded_device(pods, &key.group);
-    let message = format!("{}; none of {TRIES} new reservation pods got it", key.unheld_message(device.as_deref()));
-    tracing::warn!("{message}");
-    for sharer in ctx.rules.sharers(pods, &key.group) {
-        ctx.events.warning(&sharer.identity(), names::UNHELD_REASON, &message).await;
-    }
-    Ok(Next::Done)
+    Ok(if search.tries < TRIES { Next::After(wait) } else { Next::Done })
 }

@@ -46,8 +46,14 @@ pub(super) async fn settle(ctx: &Context, key: &GroupKey, may_evict: bool, worke
         return Ok(Next::Done);
     }
     let pods = live_pods(ctx, &key.node).await?;
-    if due.eviction && !recovery::has_hope(ctx, key, &pods).await? {
-        evict(ctx, key, &ctx.rules.unprotected(&pods, &key.group)).await?;
+    if due.eviction {
+        let sharers = ctx.rules.unprotected(&pods, &key.group);
+        let why = format!("it uses GPU group {} on node {}, which no reservation pod holds", key.group, key.node);
+        if !recovery::may_succeed(ctx, key, &pods).await? {
+            evict(ctx, key, &sharers, why).await?;
+        } else if ctx.api.is_rehearsal() {
+            evict(ctx, key, &sharers, format!("only if that GPU cannot be reserved again: {why}")).await?;
+        }
     }
     if due.release {
         for reservation in ctx.rules.unused(&pods, &key.group) {
@@ -61,7 +67,7 @@ pub(super) async fn settle(ctx: &Context, key: &GroupKey, may_evict: bool, worke
     Ok(Next::Done)
 }
 
-async fn evict(ctx: &Context, key: &GroupKey, sharers: &[Arc<Pod>]) -> Result<()> {
+async fn evict(ctx: &Context, key: &GroupKey, sharers: &[Arc<Pod>], why: String) -> Result<()> {
     if sharers.is_empty() {
         return Ok(());
     }
@@ -69,7 +75,6 @@ async fn evict(ctx: &Context, key: &GroupKey, sharers: &[Arc<Pod>]) -> Result<()
     if ctx.read(&ctx.nodes, &Key::cluster(&key.node)).await?.is_none_or(|node| node.cordoned) {
         return Ok(());
     }
-    let why = format!("it uses GPU group {} on node {}, which no reservation pod holds", key.group, key.node);
     for pod in sharers {
         let name = pod.id.key();
         ctx.api.explain(POD, &name, || why.clone());

@@ -35,6 +35,8 @@ async fn it_names_the_attempts_releases_and_evictions_that_follow() {
         steps,
         [
             "delete Pod gpu-reservation-idle-x7k2p: GPU group idle on node node-1 has no sharer and no open request",
+            "attempt Node node-1: A GPU of node node-1 is in use by group lost, but no reservation pod holds it; \
+             the binder cannot reserve it yet, as its sharers have no record of their device",
             "delete Pod orphan: it uses GPU group lost on node node-1, which no reservation pod holds",
             "attempt BindRequest join: bind pod join to node node-1, joining GPU group used",
             "attempt BindRequest stray: it would fail: node nowhere not found",

@@ -169,6 +169,10 @@ async fn a_deleted_reservation_is_replaced_and_costs_its_sharers_only_if_their_g
         kai.delete_now("Pod", HELD, name_of(&reservation)).await;
     }
 
+    let (_, steps) = plan(&kai).await;
+    assert!(steps.iter().any(|step| step.starts_with("delete Pod doomed: only if")), "{steps:?}");
+    binder.restore_rights().await;
+
     let _plugin = kai.run_device_plugin(&GPUS[1..]);
     binder.start().await;
     kai.wait_for("Pod", TEAM, "doomed", "evicted", |pod| pod["metadata"]["deletionTimestamp"].is_string()).await;

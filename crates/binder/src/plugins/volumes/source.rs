@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result};
 use controller_core::{Cache, Cached, Key, Kind, Process, Selection, Watch};
-use futures::FutureExt;
 use k8s_openapi::api::core::v1::{PersistentVolume, PersistentVolumeClaim};
 use k8s_openapi::api::storage::v1::{CSIDriver, CSIStorageCapacity, StorageClass};
 
@@ -41,11 +40,11 @@ impl Caches {
     }
 
     pub fn are_synced(&self) -> bool {
-        is_synced(&self.claims)
-            && is_synced(&self.volumes)
-            && is_synced(&self.classes)
-            && is_synced(&self.drivers)
-            && is_synced(&self.capacities)
+        self.claims.is_current()
+            && self.volumes.is_current()
+            && self.classes.is_current()
+            && self.drivers.is_current()
+            && self.capacities.is_current()
     }
 
     /// The chosen claims and volumes as the caches have them now.
@@ -54,10 +53,6 @@ impl Caches {
         let volumes = volume_keys(&claims, choices).iter().filter_map(|key| self.volumes.get(key)).collect();
         Storage { claims, volumes, ..Storage::default() }
     }
-}
-
-fn is_synced<T: Cached>(cache: &Cache<T>) -> bool {
-    cache.synced().now_or_never().is_some() && cache.refusal().is_none()
 }
 
 fn volume_keys(claims: &[Arc<Claim>], choices: &[Choice]) -> BTreeSet<Key> {

@@ -140,6 +140,11 @@ impl<T: Cached> Cache<T> {
         futures::future::try_join_all(self.progress.iter().cloned().map(Progress::started)).await.map(drop)
     }
 
+    /// Whether it has been filled since the connection was last lost. Passes do not wait for that if it is optional.
+    pub fn is_current(&self) -> bool {
+        self.progress.iter().all(Progress::is_current)
+    }
+
     /// Why the cache cannot be trusted now: its kind is not served, or may not be watched.
     pub fn refusal(&self) -> Option<ApiError> {
         self.progress.iter().find_map(Progress::refusal)

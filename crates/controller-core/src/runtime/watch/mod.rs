@@ -104,6 +104,8 @@ enum State {
     Starting,
     /// Listed, and the watch is open.
     Synced,
+    /// It has been synced, but the connection was lost since.
+    Relisting,
     /// The server said no, in words that tell the user what to do.
     Refused(Refusal),
 }
@@ -128,6 +130,10 @@ impl Progress {
             Ok(State::Refused(refusal)) if !self.optional => Err(refusal.advice.clone()),
             _ => Ok(()),
         }
+    }
+
+    fn is_current(&self) -> bool {
+        matches!(*self.state.borrow(), State::Synced)
     }
 
     fn refusal(&self) -> Option<ApiError> {

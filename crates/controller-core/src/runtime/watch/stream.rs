@@ -77,12 +77,10 @@ impl Stream {
             if let Err(error) = result {
                 match error.code {
                     Some(429) => {}
-                    None | Some(502..=504) => self.distrust(&mut position),
+                    None | Some(500..) => self.distrust(&mut position),
                     Some(_) => position.resumable = false,
                 }
                 self.report(error, &mut complaint);
-                // A watch that the server refuses stalls no other.
-                position.stale.take_if(|_| matches!(*self.state.borrow(), State::Refused(_)));
             }
             if opened.is_some_and(|opened: Instant| opened.elapsed() >= HEALTHY) {
                 failures = 0;
@@ -93,11 +91,14 @@ impl Stream {
         }
     }
 
-    /// Asks for a new list, and holds all passes back until it is done.
+    /// Asks for a new list, and, unless the watch is optional, holds all passes back until that is done.
     fn distrust(&self, position: &mut Position) {
         position.resumable = false;
-        if !self.optional && matches!(*self.state.borrow(), State::Synced) {
-            position.stale.get_or_insert_with(|| self.connection.lost());
+        if matches!(*self.state.borrow(), State::Synced | State::Relisting) {
+            self.state.send_replace(State::Relisting);
+            if !self.optional {
+                position.stale.get_or_insert_with(|| self.connection.lost());
+            }
         }
     }
 
