@@ -51,7 +51,7 @@ pub(super) async fn settle(ctx: &Context, key: &GroupKey, may_evict: bool, worke
         let why = format!("it uses GPU group {} on node {}, which no reservation pod holds", key.group, key.node);
         if !recovery::may_succeed(ctx, key, &pods).await? {
             evict(ctx, key, &sharers, why).await?;
-        } else if ctx.api.is_rehearsal() {
+        } else if ctx.api.is_dry_run() {
             evict(ctx, key, &sharers, format!("only if that GPU cannot be reserved again: {why}")).await?;
         }
     }

@@ -109,7 +109,7 @@ impl<B> retry::Policy<Request<Body>, Response<B>, BoxError> for Retries {
             return None;
         }
         let asked = reply.headers().get(header::RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
-        let wait = asked.map_or(BACKOFF.delay(self.0), Duration::from_secs);
+        let wait = asked.map_or(BACKOFF.jittered(self.0), Duration::from_secs);
         self.0 += 1;
         Some(sleep(wait.min(LONGEST_RETRY_AFTER)))
     }
@@ -163,7 +163,9 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn a_read_is_repeated_after_a_gateway_error_but_a_create_is_not() {
-        assert_eq!(tries(Method::GET, Some(504), "", true).await.1, [0, 100, 300, 700, 1500]);
+        let seen = tries(Method::GET, Some(504), "", true).await.1;
+        let expected = [0..=0, 100..=126, 300..=377, 700..=878, 1500..=1879];
+        assert!(seen.len() == 5 && seen.iter().zip(expected).all(|(at, range)| range.contains(at)), "{seen:?}");
         let (error, seen) = tries(Method::POST, Some(504), "1", true).await;
         assert!(error.is_uncertain());
         assert_eq!(seen, [0]);
