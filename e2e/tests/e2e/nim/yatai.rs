@@ -204,6 +204,23 @@ async fn the_stores_certificate_is_checked_unless_that_is_switched_off() {
 }
 
 #[tokio::test]
+async fn the_store_is_reached_through_the_environments_proxy() {
+    use crate::process::proxies::{ForwardProxy, not_loopback};
+
+    let site = Site::new().await;
+    site.serve("chat", json!({})).await;
+    for (store, variable) in [(Store::start().await, "HTTP_PROXY"), (Store::start_tls(&site).await, "HTTPS_PROXY")] {
+        let (proxy, url) = (ForwardProxy::start(&site, "http", &store.url).await, not_loopback(&store.url));
+        let operator = operator_with(&site, &store).env("YATAI_ENDPOINT", &url).env("YATAI_TLS_INSECURE", "true");
+        let _operator = operator.env(variable, &proxy.url).start().await;
+        store.take_calls_until(SYNC).await;
+        let expected = url.replace("https://", "CONNECT ").replace("http://", "GET http://");
+        let requests = proxy.take_requests();
+        assert!(requests.first().is_some_and(|request| request.starts_with(&expected)), "{requests:?}");
+    }
+}
+
+#[tokio::test]
 async fn a_slow_store_gets_each_call_once() {
     let (site, store) = (Site::new().await, Store::start().await);
     store.set_mood(Mood::Slow);
