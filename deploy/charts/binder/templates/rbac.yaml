@@ -1,8 +1,8 @@
 {{- define "binder.rules" }}
-# The scheduler's decisions. One that names no GPU to share is deleted, so that the scheduler tries again.
+# The scheduler's decisions.
 - apiGroups: [scheduling.run.ai]
   resources: [bindrequests]
-  verbs: [get, list, watch, delete]
+  verbs: [get, list, watch]
 # The outcome of each attempt.
 - apiGroups: [scheduling.run.ai]
   resources: [bindrequests/status]
