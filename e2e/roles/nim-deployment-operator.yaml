@@ -30,10 +30,10 @@ rules:
   - apiGroups: [""]
     resources: [services, configmaps]
     verbs: [get, list, watch, create, update, delete]
-  # Claims are created and released, never deleted.
+  # Claims are created and released, never deleted. Some clusters ask for delete before an owner reference may be removed.
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
-    verbs: [get, list, watch, create, update]
+    verbs: [get, list, watch, create, update, delete]
   # The three kinds of route, and the Ingress that finds a domain suffix.
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]

@@ -11,7 +11,7 @@ rules:
     resources: [configmaps, secrets, services, deployments, httproutes]
     verbs: [get, list, watch, create, update, delete]
   - apiGroups: [test.example.com]
-    resources: [widgets, widgets/status]
+    resources: [widgets, widgets/status, widgets/finalizers]
     verbs: [get, list, watch, update]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]

@@ -3,8 +3,13 @@
 use std::{any::Any, process::ExitCode, sync::Arc};
 
 use anyhow::Context;
+use serde_json::Value;
 
-use crate::{Api, Process, Settings, cli::plan};
+use crate::{
+    Api, Identity, Kind, Object, Process, Settings,
+    cli::plan,
+    operator::sync::{Applied, Child, Children, SyncError, VolumeClaims},
+};
 
 impl Api {
     pub fn is_rehearsal(&self) -> bool {
@@ -26,5 +31,34 @@ impl Process {
     ) -> anyhow::Result<ExitCode> {
         let dry_run = self.api().dry_run.as_deref().and_then(|hook| (hook as &dyn Any).downcast_ref::<plan::DryRun>());
         dry_run.context("a plan needs a process that was started for a dry run")?.run(self, args, passes).await
+    }
+}
+
+pub type Claims = VolumeClaims;
+
+impl VolumeClaims {
+    pub async fn let_go(&self, owner: &Identity, still_wanted: Option<&str>) -> Result<Vec<String>, SyncError> {
+        self.release(owner, still_wanted).await
+    }
+}
+
+impl Children {
+    pub async fn apply(&self, owner: &Identity, child: &Child) -> Result<Applied, SyncError> {
+        self.apply_with(owner, child.kind, child.name(), &|_| child.clone()).await
+    }
+
+    pub async fn apply_with(
+        &self,
+        owner: &Identity,
+        kind: Kind,
+        name: &str,
+        render: &(dyn Fn(Option<&Value>) -> Child + Sync),
+    ) -> Result<Applied, SyncError> {
+        let render = |live: Option<&Arc<Object>>| Some(render(live.map(|live| live.value()).as_ref()));
+        self.sync(owner, true, kind, name, &render).await
+    }
+
+    pub async fn confirm_owner(&self, owner: &Identity, kind: Kind, name: &str) -> Result<(), SyncError> {
+        self.confirm(owner).await.map_err(|cause| SyncError { kind, key: owner.key.sibling(name), cause })
     }
 }

@@ -11,6 +11,11 @@ pub mod runtime;
 
 pub use self::{
     cli::{crd, manifests, plan},
-    operator::{Failure, Recovery, conditions, finalizers, sync},
+    operator::{Failure, Recovery, conditions, finalizers},
     runtime::*,
 };
+
+/// The same as [`operator::sync`], with the earlier name of its volume claims.
+pub mod sync {
+    pub use crate::{compat::Claims, operator::sync::*};
+}

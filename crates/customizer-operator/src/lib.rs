@@ -15,6 +15,7 @@
 pub mod api;
 mod config;
 mod preview;
+mod reason;
 mod reconcile;
 mod render;
 mod status;
@@ -23,19 +24,13 @@ use std::{process::ExitCode, sync::Arc};
 
 use anyhow::Result;
 use controller_core::{
-    Backoff, Key, Process, Queue, Settings,
+    Process, Settings,
     cli::{self, Program, Subcommand},
     manifests,
+    operator::Driver,
 };
 
-use crate::{
-    config::Flags,
-    reconcile::{Context, reconcile},
-};
-
-const WORKERS: usize = 16;
-/// No watch shows a CRD being installed or a name becoming free, so failures are retried often.
-const BACKOFF: Backoff = Backoff::seconds(1, 8);
+use crate::{config::Flags, reconcile::CustomizerOperator};
 
 pub fn main() -> ExitCode {
     cli::main::<Flags>()
@@ -48,7 +43,7 @@ impl Program for Flags {
         (Subcommand::Plan, "Show what the operator would change in the cluster, without changing it"),
     ];
     type RenderArgs = manifests::Args;
-    type Context = (Arc<Context>, Queue<Key>);
+    type Context = Arc<Driver<CustomizerOperator>>;
 
     fn customize(command: clap::Command) -> clap::Command {
         config::DEFAULTS.apply(command)
@@ -67,20 +62,18 @@ impl Program for Flags {
     }
 
     async fn start(&self, process: &Process) -> Result<Self::Context> {
-        let queue = Queue::new(process, "nemocustomizer", BACKOFF);
-        Ok((Arc::new(Context::start(process, self, &queue)), queue))
+        let version = self.operator_version.clone();
+        Ok(Driver::start(process, &self.operator.shard, |_| CustomizerOperator { version }))
     }
 
-    async fn run(&self, process: &Process, (context, queue): Self::Context) -> Result<ExitCode> {
+    async fn run(&self, process: &Process, driver: Self::Context) -> Result<ExitCode> {
         self.warn_of_ignored();
-        status::gauge::export(process, &context.resources)?;
-        process.run(queue.run(WORKERS, |key, _| reconcile(context.clone(), key))).await
+        status::gauge::export(process, &driver.resources().cache)?;
+        process.run(driver.run()).await
     }
 
-    async fn plan((context, _): Self::Context) -> Result<()> {
-        for key in context.resources.keys() {
-            reconcile(context.clone(), key).await;
-        }
+    async fn plan(driver: Self::Context) -> Result<()> {
+        driver.run_once().await;
         Ok(())
     }
 }

@@ -6,8 +6,6 @@ use controller_core::flags::{OperatorDefaults, OperatorFlags, Shard};
 use controller_core::text::{is_dns_label, is_dns_subdomain};
 use controller_core::{Key, Settings};
 
-use crate::render::route::network;
-
 pub const NAME: &str = env!("CARGO_PKG_NAME");
 
 pub const DEFAULTS: OperatorDefaults = OperatorDefaults {
@@ -74,6 +72,7 @@ pub struct Config {
 }
 
 /// What shapes every server's children.
+#[derive(Clone)]
 pub struct RenderOptions {
     pub nats_address: Option<String>,
     pub etcd_address: Option<String>,
@@ -82,6 +81,7 @@ pub struct RenderOptions {
     pub images: Images,
 }
 
+#[derive(Clone)]
 pub struct Images {
     pub metrics_transformer: String,
     pub proxy: String,
@@ -126,7 +126,7 @@ impl Config {
         let image = |name: &str, default: &str| or(name, &format!("quay.io/bentoml/{default}"));
         Ok(Self {
             scope,
-            network: Key::new(&system_namespace, network::CONFIG_MAP),
+            network: Key::new(&system_namespace, "network"),
             magic_dns,
             register: !is_on("DISABLE_YATAI_COMPONENT_REGISTRATION"),
             clean_up_runners: !is_on("DISABLE_CLEANUP_ABANDONED_RUNNER_SERVICES"),

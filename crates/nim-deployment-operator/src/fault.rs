@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use controller_core::sync::{Cause, SyncError};
 use controller_core::{Failure, Key};
 
 pub const WAITING_FOR_DOMAIN: &str = "WaitingForDomain";
+pub const NIM_NOT_FOUND: &str = "NimNotFound";
 pub const INVALID_SPEC: &str = "InvalidSpec";
 
 /// Names the field and quotes its value.
@@ -21,7 +21,7 @@ pub fn privilege_not_allowed(asked: &str) -> Failure {
 /// `build` is what the CompoundAINimRequest says went wrong.
 pub fn nim_not_found(name: &str, build: Option<&str>) -> Failure {
     let build = build.map(|why| format!("; its CompoundAINimRequest reports: {why}")).unwrap_or_default();
-    Failure::waiting("NimNotFound", format_args!("CompoundAINim {name:?} does not exist{build}"))
+    Failure::waiting(NIM_NOT_FOUND, format_args!("CompoundAINim {name:?} does not exist{build}"))
 }
 
 pub fn network_config_invalid(config_map: &Key, key: &str, problem: impl Display) -> Failure {
@@ -36,12 +36,4 @@ pub fn waiting_for_domain(config_map: &Key, probe: &Key) -> Failure {
 pub fn claim_not_found(name: &str) -> Failure {
     let message = format_args!("PersistentVolumeClaim {name:?} does not exist: create it, or set spec.pvc.create");
     Failure::waiting("PVCNotFound", message)
-}
-
-pub fn not_synced(error: SyncError) -> Failure {
-    error.failure(match error.cause {
-        Cause::Conflict(_) => "NameConflict",
-        Cause::KindMissing => "RouteKindMissing",
-        _ => "ApplyFailed",
-    })
 }

@@ -24,10 +24,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use controller_core::cli::{self, Program, Subcommand};
+use controller_core::operator::Driver;
 use controller_core::{Process, Settings, manifests};
 
 use crate::config::Flags;
-use crate::reconcile::Context;
+use crate::reconcile::NimOperator;
 
 pub fn main() -> ExitCode {
     cli::main::<Flags>()
@@ -40,7 +41,7 @@ impl Program for Flags {
         (Subcommand::Crds, "Print the CustomResourceDefinitions"),
     ];
     type RenderArgs = manifests::Args;
-    type Context = Arc<Context>;
+    type Context = Arc<Driver<NimOperator>>;
 
     fn customize(command: clap::Command) -> clap::Command {
         config::DEFAULTS.apply(command)
@@ -58,16 +59,17 @@ impl Program for Flags {
         self.config().map(|_| self.settings())
     }
 
-    async fn start(&self, process: &Process) -> Result<Arc<Context>> {
-        Ok(Context::start(process, self.config()?))
+    async fn start(&self, process: &Process) -> Result<Self::Context> {
+        let config = self.config()?;
+        Ok(Driver::start(process, &config.scope.clone(), |servers| NimOperator::start(process, config, servers)))
     }
 
-    async fn run(&self, process: &Process, context: Arc<Context>) -> Result<ExitCode> {
+    async fn run(&self, process: &Process, context: Self::Context) -> Result<ExitCode> {
         self.operator.warn_of_ignored();
         process.run(reconcile::run(context)).await
     }
 
-    async fn plan(context: Arc<Context>) -> Result<()> {
+    async fn plan(context: Self::Context) -> Result<()> {
         reconcile::once(context).await
     }
 }

@@ -1,17 +1,16 @@
-//! The `render` subcommand: the inputs of a pass, taken from files in place of a cluster.
+//! The `render` subcommand: the inputs of a reconcile, taken from files in place of a cluster.
 
 use anyhow::Result;
 use controller_core::manifests::{self, Input};
-use controller_core::sync::Child;
-use controller_core::{Identity, Object};
+use controller_core::{Identity, Object, operator};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::api::{self, NimSpec, ServerSpec, StringMap, WithSpec};
 use crate::config::Config;
 use crate::fault;
-use crate::render::route::{self, Network};
-use crate::render::{self, Inputs, Server};
+use crate::reconcile::NimOperator;
+use crate::render::{NetworkSource, Sources};
 
 pub fn render(args: &manifests::Args, config: &Config) -> Result<()> {
     let children = |object: &Value, input: &Input| children(object, input, config);
@@ -31,27 +30,15 @@ fn children(object: &Value, input: &Input, config: &Config) -> Result<Vec<Value>
         Some(nim) => Some(WithSpec::<NimSpec>::deserialize(nim)?.spec),
         None => return Err(fault::invalid("spec.compoundAINim", &spec.nim, "is not in the input").into()),
     };
-    let server = Server::new(Inputs {
-        name: owner.key.name(),
-        namespace,
-        uid: &owner.uid,
-        spec: &spec,
-        nim: nim.as_ref(),
-        service_account: None,
-        options: &config.render,
-    })?;
-    let settings = input.get("ConfigMap", config.network.namespace(), config.network.name());
-    let settings = settings.and_then(|it| StringMap::deserialize(&it["data"]).ok()).unwrap_or_default();
-
-    let workload = render::workload(&server)?;
-    let claim_exists =
-        server.claim_name().and_then(|name| input.get("PersistentVolumeClaim", namespace, name)).is_some();
-    let claim = if claim_exists { None } else { render::claim(&server)? };
-    let children = (claim.iter().map(Child::new))
-        .chain(workload.config_maps.iter().map(Child::new))
-        .chain(workload.deployments.iter().map(Child::new))
-        .chain(workload.autoscaler.iter().map(Child::new))
-        .chain(workload.services.iter().map(Child::new))
-        .chain(route::route(&server, &Network { key: &config.network, data: Ok(&settings) }, None)?);
-    Ok(children.map(|child| child.owned_by(&owner)).collect())
+    let key = config.network.clone();
+    let settings = input.get("ConfigMap", key.namespace(), key.name());
+    let data = Ok(settings.and_then(|it| StringMap::deserialize(&it["data"]).ok()).unwrap_or_default());
+    let (network, options) = (NetworkSource { key, data, never_seen: false }, config.render.clone());
+    // A claim that the spec does not ask us to create is the cluster's to have.
+    let creates_claim = spec.pvc.as_ref().is_some_and(|pvc| pvc.create);
+    let has_claim = |name: &str| !creates_claim || input.get("PersistentVolumeClaim", namespace, name).is_some();
+    let sources =
+        Sources { owner: owner.clone(), spec, nim, service_account: None, options, network, store: Default::default() };
+    let children = operator::render::<NimOperator>(&object, &sources, has_claim)?;
+    Ok(children.into_iter().map(|child| child.owned_by(&owner)).collect())
 }

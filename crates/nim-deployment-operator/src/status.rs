@@ -1,9 +1,10 @@
 //! From what a pass found to the status that says so.
 
-use controller_core::conditions::{Change, Condition, Conditions};
+use controller_core::conditions::{Change, Conditions};
+use controller_core::operator::{Event, Report};
 use controller_core::{Failure, Object};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::api::{PodCounts, ServerStatus};
 use crate::render;
@@ -76,17 +77,12 @@ impl Rollout {
     }
 }
 
-/// The new status and, if its status or reason has changed, the `Available` condition.
-pub fn status(
-    object: &Object,
-    findings: &Findings,
-    rollout: Option<&Rollout>,
-    url: String,
-) -> (ServerStatus, Option<Condition>) {
+/// A new status or reason of `Available` is worth an Event.
+pub fn report(object: &Object, findings: &Findings, rollout: Option<&Rollout>, url: String) -> Report {
     let mut conditions = Conditions::read(&object.field("status"), object.meta.generation);
     let Verdict { holds, reason, message } = availability(findings, rollout);
     let changed = conditions.set(AVAILABLE, holds, reason, &message) >= Change::Reason;
-    let news = conditions.get(AVAILABLE).filter(|_| changed).cloned();
+    let event = changed.then(|| Event { is_warning: findings.fault.is_some(), reason: reason.into(), message });
     for (type_, finding) in
         [(NIM_FOUND, &findings.nim), (REQUEST_FOUND, &findings.request), (YATAI_SYNCED, &findings.store)]
     {
@@ -103,7 +99,7 @@ pub fn status(
         service: rollout.map(|rollout| rollout.pods),
         url,
     };
-    (status, news)
+    Report { status: json!(status), event }
 }
 
 fn availability(findings: &Findings, rollout: Option<&Rollout>) -> Verdict {
@@ -121,8 +117,6 @@ fn availability(findings: &Findings, rollout: Option<&Rollout>) -> Verdict {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
     use crate::fault;
 

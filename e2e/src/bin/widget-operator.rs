@@ -2,43 +2,25 @@
 //! any product's rules. A Widget's spec simply lists the children that it wants. This binary is not shipped.
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser};
 use controller_core::conditions::{Change, Conditions};
 use controller_core::flags::{OperatorDefaults, OperatorFlags};
-use controller_core::sync::{Child, Children, Policy};
-use controller_core::{
-    Api, ApiError, Backoff, Cache, Events, Failure, Identity, Key, Kind, Next, Object, Process, Queue, Referenced,
-    Watch, finalizers,
-};
+use controller_core::operator::{ChildSpec, Driver, Event, Operator, Report, Resource, Wanted};
+use controller_core::sync::Child;
+use controller_core::{Failure, Identity, Kind, Process};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 const NAME: &str = "widget-operator";
-const FINALIZER: &str = "test.example.com/widget";
-const LABEL: &str = "test.example.com/widget";
-
-const WIDGET: Kind = Kind::new("test.example.com/v1", "Widget", "widgets");
-const SECRET: Kind = Kind::new("v1", "Secret", "secrets");
-const ROUTE: Kind = Kind::new("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes");
-const CHILDREN: [Kind; 5] = [
-    Kind::new("v1", "ConfigMap", "configmaps"),
-    Kind::new("v1", "Service", "services"),
-    Kind::new("apps/v1", "Deployment", "deployments"),
-    SECRET,
-    ROUTE,
-];
-
 const DEFAULTS: OperatorDefaults =
     OperatorDefaults { name: NAME, version: "1", metrics_address: "0", authenticate_metrics: true, lease_name: NAME };
 
-const POLICY: Policy = Policy {
-    owner: WIDGET,
-    annotation: "test.example.com/synced",
-    keep: &[],
-    adopt: |owner, _, live| live["metadata"]["labels"][LABEL] == owner.key.name(),
-};
+const CONFIG_MAP: Kind = Kind::new("v1", "ConfigMap", "configmaps");
+const SERVICE: Kind = Kind::new("v1", "Service", "services");
+const DEPLOYMENT: Kind = Kind::new("apps/v1", "Deployment", "deployments");
+const SECRET: Kind = Kind::new("v1", "Secret", "secrets");
+const ROUTE: Kind = Kind::new("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes");
 
 #[derive(Parser)]
 struct Flags {
@@ -48,7 +30,13 @@ struct Flags {
 
 #[derive(Deserialize)]
 struct Widget {
+    metadata: Metadata,
     spec: Spec,
+}
+
+#[derive(Deserialize)]
+struct Metadata {
+    name: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -61,94 +49,66 @@ struct Spec {
     panic: bool,
 }
 
-struct Context {
-    api: Api,
-    widgets: Cache<Object>,
-    secrets: Referenced,
-    children: Children,
-    events: Events,
+impl Widget {
+    fn child(&self, kind: Kind) -> Result<Wanted, Failure> {
+        let child = self.spec.children.iter().find(|child| child["kind"] == kind.name).cloned().map(|mut body| {
+            body["metadata"]["labels"][WidgetOperator::LABEL] = json!(self.metadata.name);
+            Child::of_kind(kind, &body)
+        });
+        Ok(child.into())
+    }
+}
+
+struct WidgetOperator;
+
+impl Operator for WidgetOperator {
+    type Inputs = Widget;
+
+    const KIND: Kind = Kind::new("test.example.com/v1", "Widget", "widgets");
+    const COMPONENT: &str = NAME;
+    const LABEL: &str = "test.example.com/widget";
+    const ANNOTATION: &str = "test.example.com/synced";
+    const PAUSE_ANNOTATION: &str = "test.example.com/paused";
+    const REFERENCED: &[Kind] = &[SECRET];
+    const FINALIZER: Option<&str> = Some("test.example.com/widget");
+    const CHILDREN: &[ChildSpec<Widget>] = &[
+        ChildSpec::new(CONFIG_MAP, |it, _| it.child(CONFIG_MAP)),
+        ChildSpec::new(SERVICE, |it, _| it.child(SERVICE)),
+        ChildSpec::new(DEPLOYMENT, |it, _| it.child(DEPLOYMENT)),
+        ChildSpec::new(SECRET, |it, _| it.child(SECRET)),
+        ChildSpec::<Widget>::new(ROUTE, |it, _| it.child(ROUTE)).optional(),
+    ];
+
+    async fn inputs(&self, resource: &Resource<'_>) -> Result<Widget, Failure> {
+        let widget: Widget = resource.object.decode().map_err(|error| Failure::invalid("InvalidSpec", error))?;
+        assert!(!widget.spec.panic, "the spec asked for a panic");
+        let names = Vec::from_iter(widget.spec.secret.as_deref().map(|name| (SECRET, name)));
+        let found =
+            resource.referenced(&names).await.map_err(|(.., error)| Failure::retry("SecretUnreadable", error))?;
+        if let (Some(name), []) = (&widget.spec.secret, found.as_slice()) {
+            let key = resource.identity.key.sibling(name);
+            return Err(Failure::waiting("SecretMissing", format!("there is no Secret {key}")));
+        }
+        Ok(widget)
+    }
+
+    fn status(&self, resource: &Resource, _: Option<&Widget>, failure: Option<&Failure>) -> Report {
+        let (reason, message) = failure.map_or(("Synced", ""), |failure| (failure.reason, &failure.message));
+        let mut conditions = Conditions::read(&resource.object.field("status"), resource.object.meta.generation);
+        let is_news = conditions.set("Ready", failure.is_none(), reason, message) != Change::None && failure.is_some();
+        let event = is_news.then(|| Event { is_warning: true, reason: reason.into(), message: message.into() });
+        Report { status: json!({"conditions": conditions.into_vec()}), event }
+    }
+
+    fn owns(owner: &Identity, _: Kind, live: &Value) -> bool {
+        live["metadata"]["labels"][Self::LABEL] == owner.key.name()
+    }
 }
 
 fn main() -> ExitCode {
     Process::main(1, async {
         let flags = Flags::from_arg_matches(&DEFAULTS.apply(Flags::command()).get_matches())?;
         let process = Process::start(flags.operator.settings(&DEFAULTS)).await?;
-        let queue = Queue::new(&process, "widget", Backoff::seconds(1, 60));
-        let (on_widget, on_secret) = (queue.clone(), queue.clone());
-        let watches = CHILDREN.map(|kind| {
-            let watch = Watch::new(kind).labels(LABEL);
-            if kind == ROUTE { watch.optional() } else { watch }
-        });
-        let context = Arc::new(Context {
-            api: process.api().clone(),
-            widgets: Cache::start(&process, Watch::new(WIDGET), move |key, _, _| on_widget.push(key.clone())),
-            secrets: Referenced::start(&process, Watch::new(SECRET), move |key| on_secret.push(key.clone())),
-            children: Children::start(&process, POLICY, watches, &queue),
-            events: Events::new(process.api(), NAME),
-        });
-        let pass = |key, _| {
-            let context = context.clone();
-            async move { context.reconcile(&key).await.unwrap_or_else(Next::from) }
-        };
-        process.run(queue.run(4, pass)).await
+        process.run(Driver::start(&process, &flags.operator.shard, |_| WidgetOperator).run()).await
     })
-}
-
-impl Context {
-    async fn reconcile(&self, key: &Key) -> Result<Next, ApiError> {
-        let Some(mut widget) = self.widgets.get(key) else {
-            self.secrets.refer(key, []);
-            self.children.forget(key);
-            return Ok(Next::Done);
-        };
-        if widget.meta.deleting {
-            finalizers::remove(&self.api, WIDGET, &widget, FINALIZER).await?.inspect(|last| self.widgets.record(last));
-            return Ok(Next::Done);
-        }
-        if let Some(updated) = finalizers::add(&self.api, WIDGET, &widget, FINALIZER).await? {
-            self.widgets.record(&updated);
-            widget = Arc::new(updated);
-        }
-
-        let owner = Identity::new(WIDGET, &widget.meta);
-        let failure = self.sync(&owner, &widget).await.err();
-        let (reason, message) = failure.as_ref().map_or(("Synced", ""), |failure| (failure.reason, &failure.message));
-        let mut conditions = Conditions::read(&widget.field("status"), widget.meta.generation);
-        let change = conditions.set("Ready", failure.is_none(), reason, message);
-        if let Some(updated) =
-            self.api.update_status(WIDGET, &widget, &json!({"conditions": conditions.into_vec()})).await?
-        {
-            self.widgets.record(&updated);
-        }
-        if change != Change::None && failure.is_some() {
-            self.events.warning(&owner, reason, message).await;
-        }
-        Ok(failure.map_or(Next::Done, |failure| failure.recovery.into()))
-    }
-
-    async fn sync(&self, owner: &Identity, widget: &Object) -> Result<(), Failure> {
-        let Widget { spec } = widget.decode().map_err(|error| Failure::invalid("InvalidSpec", error))?;
-        assert!(!spec.panic, "the spec asked for a panic");
-
-        let secret = spec.secret.map(|name| owner.key.sibling(&name));
-        self.secrets.refer(&owner.key, secret.clone());
-        if let Some(key) = secret {
-            let found = self.secrets.get(&key).await.map_err(|error| Failure::retry("SecretUnreadable", error))?;
-            found.ok_or_else(|| Failure::waiting("SecretMissing", format!("there is no Secret {key}")))?;
-        }
-
-        let name = owner.key.name();
-        for kind in CHILDREN {
-            let result = match spec.children.iter().find(|child| child["kind"] == kind.name).cloned() {
-                Some(mut body) => {
-                    body["metadata"]["name"] = json!(name);
-                    body["metadata"]["labels"][LABEL] = json!(name);
-                    self.children.apply(owner, &Child::of_kind(kind, &body)).await.map(drop)
-                }
-                None => self.children.remove(owner, kind, name).await.map(drop),
-            };
-            result.map_err(|error| error.failure("ChildFailed"))?;
-        }
-        Ok(())
-    }
 }

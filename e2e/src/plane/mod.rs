@@ -114,6 +114,7 @@ impl Plane {
              --tls-cert-file=server.crt --tls-private-key-file=server.key --token-auth-file=tokens.csv
              --service-account-key-file=accounts.pub --service-account-signing-key-file=accounts.key
              --service-account-issuer=https://kubernetes.default.svc --authorization-mode=RBAC --allow-privileged
+             --enable-admission-plugins=OwnerReferencesPermissionEnforcement
              --disable-admission-plugins=TaintNodesByCondition --profiling=false",
             self.etcd_url(),
             self.api_port.address().port(),

@@ -4,17 +4,12 @@ use k8s_openapi::api::autoscaling::v2::{
 };
 
 use super::{Customizer, deployment};
-use crate::{api::Scale, status::reason};
+use crate::reason;
 
 pub const KIND: Kind = Kind::of::<HorizontalPodAutoscaler>();
 
-/// The settings, if scaling is on.
-pub(super) fn scaling(customizer: &Customizer) -> Option<&Scale> {
-    customizer.spec.scale.as_ref().filter(|scale| scale.enabled == Some(true))
-}
-
 pub fn render(customizer: &Customizer) -> Result<Option<Child>, Failure> {
-    let Some(scale) = scaling(customizer) else { return Ok(None) };
+    let Some(scale) = customizer.scaling() else { return Ok(None) };
     let name = customizer.name();
     let invalid = |fault: &str| {
         Failure::invalid(reason::AUTOSCALER, format!("{KIND} {name}: spec.scale.hpa.maxReplicas {fault}"))

@@ -1,27 +1,44 @@
 //! The claim that holds the base models.
 
-use controller_core::{Failure, Kind, quantity::Amount, sync::Child};
+use controller_core::{
+    Failure, Kind, Object,
+    operator::{Live, VolumeClaim, Wanted},
+    quantity::Amount,
+    sync::Child,
+};
 use k8s_openapi::{
     api::core::v1::{PersistentVolumeClaim, PersistentVolumeClaimSpec, VolumeResourceRequirements},
     apimachinery::pkg::apis::meta::v1::ObjectMeta,
 };
 
-use super::{Customizer, given};
-use crate::status::reason;
+use super::{Customizer, Sources, given};
+use crate::reason;
 
 pub const KIND: Kind = Kind::of::<PersistentVolumeClaim>();
 
 pub fn name(customizer: &Customizer) -> String {
-    given(&customizer.spec.training_config.model_pvc.name).unwrap_or_else(|| format!("{}-pvc", customizer.name()))
+    name_or_default(customizer.spec.training_config.model_pvc.name.as_deref(), customizer.name())
 }
 
-/// The claim's name, if the spec asks us to make it.
-pub fn to_create(customizer: &Customizer) -> Option<String> {
-    (customizer.spec.training_config.model_pvc.create == Some(true)).then(|| name(customizer))
+fn name_or_default(given: Option<&str>, resource: &str) -> String {
+    given.filter(|name| !name.is_empty()).map_or_else(|| format!("{resource}-pvc"), str::to_owned)
 }
 
-/// The claim to make when there is none. Size and access mode are needed only then.
-pub fn render(customizer: &Customizer) -> Result<Child, Failure> {
+/// Reads two fields and no more, so that it works whatever else is wrong with the spec.
+pub fn named_in(resource: &Object) -> Option<VolumeClaim> {
+    let spec = resource.field("spec");
+    let settings = spec.pointer("/trainingConfig/modelPVC")?;
+    let name = name_or_default(settings["name"].as_str(), resource.meta.key.name());
+    Some(VolumeClaim { name, create: settings["create"] == true })
+}
+
+/// An existing claim is used as it is. A missing one is made only once the other inputs are in order.
+pub fn wanted(sources: &Sources, live: &Live) -> Result<Wanted, Failure> {
+    sources.inputs()?;
+    Ok(if live.own().is_some() { Wanted::Unchanged } else { render(&sources.customizer)?.into() })
+}
+
+fn render(customizer: &Customizer) -> Result<Child, Failure> {
     let (settings, name) = (&customizer.spec.training_config.model_pvc, name(customizer));
     let fault = |fault: &str| {
         Failure::waiting(

@@ -1,11 +1,21 @@
-use controller_core::{Kind, sync::Child, yaml};
+use controller_core::{
+    Failure, Kind, Object,
+    operator::{Live, Wanted},
+    sync::Child,
+    yaml,
+};
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 
-use super::Customizer;
+use super::{Customizer, Sources};
 
 pub const KIND: Kind = Kind::of::<ConfigMap>();
+pub(super) const FOLDER: &str = "/app/config";
 pub(super) const FILE: &str = "config.yaml";
+
+pub fn wanted(sources: &Sources, live: &Live) -> Result<Wanted, Failure> {
+    Ok(render(&sources.customizer, &sources.inputs()?.config, live.own().map(Object::value).as_ref()).into())
+}
 
 /// A live text that means the same is kept, whoever wrote it: the pods roll when the bytes change.
 pub fn render(customizer: &Customizer, config: &Value, live: Option<&Value>) -> Child {

@@ -4,7 +4,7 @@ use controller_core::Failure;
 use serde_json::{Map, Value, json};
 
 use super::{Customizer, claim, config_map, embedded};
-use crate::status::reason;
+use crate::reason;
 
 type Mapping = Map<String, Value>;
 

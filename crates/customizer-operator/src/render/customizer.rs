@@ -6,11 +6,11 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
-    api::{self, Router, ServiceSettings, Spec, Strings},
-    status::reason,
+    api::{self, Router, Scale, ServiceSettings, Spec, Strings},
+    reason,
 };
 
-pub(super) const NAME_LABEL: &str = "app.kubernetes.io/name";
+pub const NAME_LABEL: &str = "app.kubernetes.io/name";
 const MANAGED_BY: (&str, &str) = ("app.kubernetes.io/managed-by", "k8s-nim-operator");
 const VERSION_LABEL: &str = "app.kubernetes.io/operator-version";
 
@@ -18,7 +18,7 @@ const VERSION_LABEL: &str = "app.kubernetes.io/operator-version";
 pub const OUR_CHILDREN: &str =
     "app.kubernetes.io/managed-by=k8s-nim-operator,app.kubernetes.io/part-of=nemo-customizer-service";
 /// `additionalLabels` can change the value of any label of a ServiceMonitor, but cannot take a label away.
-pub const OUR_MONITORS: &str = VERSION_LABEL;
+pub(super) const OUR_MONITORS: &str = VERSION_LABEL;
 
 /// Deployment tools would take a child that carries their annotations for an object of their own.
 const TOOL_PREFIXES: [&str; 3] = ["kubectl.kubernetes.io/", "argocd.argoproj.io/", "meta.helm.sh/"];
@@ -111,6 +111,11 @@ impl Customizer {
         let domain = domain.ok_or("spec.expose.router.hostDomainName is not set")?;
         // The CRD allows a final dot, and the two kinds of route do not.
         Ok(format!("{}.{}.{}", self.name(), self.namespace(), domain.trim_end_matches('.')))
+    }
+
+    /// The settings, if scaling is on.
+    pub(super) fn scaling(&self) -> Option<&Scale> {
+        self.spec.scale.as_ref().filter(|scale| scale.enabled == Some(true))
     }
 
     pub(super) fn uses_run_ai(&self) -> bool {

@@ -1,6 +1,11 @@
 //! The Deployment. Its pod template equals that of NVIDIA's operator, so that taking it over restarts no pod.
 
-use controller_core::{Kind, sync::Child, text};
+use controller_core::{
+    Failure, Kind, Object,
+    operator::{Live, Wanted},
+    sync::Child,
+    text,
+};
 use k8s_openapi::{
     api::{
         apps::v1::{Deployment, DeploymentSpec, DeploymentStrategy, RollingUpdateDeployment},
@@ -17,7 +22,7 @@ use k8s_openapi::{
 use serde_json::Value;
 
 use super::{
-    Customizer, autoscaler, config_map,
+    Customizer, Sources, config_map,
     customizer::{over, strings},
     embedded, env, given, secret,
     service::{API_PORT_NAME, INTERNAL_PORT, INTERNAL_PORT_NAME},
@@ -25,7 +30,6 @@ use super::{
 use crate::api::{API_PORT, Strings};
 
 pub const KIND: Kind = Kind::of::<Deployment>();
-pub(super) const CONFIG_FOLDER: &str = "/app/config";
 
 const CONFIG_VOLUME: &str = "config";
 const CONFIG_HASH: &str = "apps.nvidia.com/training-config-hash";
@@ -42,6 +46,12 @@ impl Triggers {
         annotations.extend(secret::changed_at(secret).map(|time| (secret::CHANGED_AT.to_owned(), time.to_owned())));
         Self(annotations)
     }
+}
+
+pub fn wanted(Sources { customizer, .. }: &Sources, live: &Live) -> Result<Wanted, Failure> {
+    let sibling = |kind| live.sibling(kind, customizer.name()).map(|it| it.value()).unwrap_or_default();
+    let triggers = Triggers::of(&sibling(config_map::KIND), &sibling(secret::KIND));
+    Ok(render(customizer, &triggers, live.own().map(Object::value).as_ref()).into())
 }
 
 pub fn render(customizer: &Customizer, triggers: &Triggers, live: Option<&Value>) -> Child {
@@ -78,7 +88,7 @@ pub fn render(customizer: &Customizer, triggers: &Triggers, live: Option<&Value>
 /// Who decides the count, and the count if it is ours to set now.
 fn replicas(customizer: &Customizer, live: Option<&Value>) -> (&'static str, Option<i32>) {
     let at_creation = live.is_none().then_some(1);
-    match (autoscaler::scaling(customizer), customizer.spec.replicas) {
+    match (customizer.scaling(), customizer.spec.replicas) {
         (Some(_), _) => ("autoscaler", at_creation),
         (None, Some(count)) => ("spec", Some(count)),
         // A Deployment without the annotation is being taken over, and keeps its count.
@@ -137,7 +147,7 @@ fn container(customizer: &Customizer) -> Container {
         ports: Some(vec![port(API_PORT_NAME, API_PORT), port(INTERNAL_PORT_NAME, INTERNAL_PORT)]),
         volume_mounts: Some(vec![VolumeMount {
             name: CONFIG_VOLUME.into(),
-            mount_path: CONFIG_FOLDER.into(),
+            mount_path: config_map::FOLDER.into(),
             read_only: Some(true),
             ..Default::default()
         }]),

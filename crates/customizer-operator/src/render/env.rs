@@ -2,7 +2,7 @@
 
 use k8s_openapi::api::core::v1::{EnvVar, EnvVarSource, ObjectFieldSelector, SecretKeySelector};
 
-use super::{Customizer, config_map, deployment::CONFIG_FOLDER, secret, service::INTERNAL_PORT};
+use super::{Customizer, config_map, secret, service::INTERNAL_PORT};
 use crate::api::Otel;
 
 /// The user's entries, then each of ours whose name they have not taken.
@@ -12,7 +12,7 @@ pub(super) fn render(customizer: &Customizer) -> Vec<EnvVar> {
     let mut ours = vec![
         plain("NAMESPACE", namespace),
         from_field("HOST_IP", "status.hostIP"),
-        plain("CONFIG_PATH", &format!("{CONFIG_FOLDER}/{}", config_map::FILE)),
+        plain("CONFIG_PATH", &format!("{}/{}", config_map::FOLDER, config_map::FILE)),
         plain("CUSTOMIZATIONS_CALLBACK_URL", &format!("http://{name}.{namespace}.svc.cluster.local:{INTERNAL_PORT}")),
         plain("LOG_LEVEL", "INFO"),
         from_secret("WANDB_ENCRYPTION_KEY", &wandb.secret_name, wandb.encryption_key()),

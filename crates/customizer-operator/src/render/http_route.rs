@@ -2,7 +2,7 @@ use controller_core::{Failure, Kind, sync::Child};
 use serde_json::json;
 
 use super::Customizer;
-use crate::status::reason;
+use crate::reason;
 
 pub const KIND: Kind = Kind::new("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes");
 

@@ -7,7 +7,7 @@ use k8s_openapi::api::networking::v1::{
 use super::{Customizer, given, service::API_PORT_NAME};
 use crate::{
     api::{DeprecatedIngressSpec, IngressPath, PREFIX, ROOT_PATH, RouterIngress},
-    status::reason,
+    reason,
 };
 
 pub const KIND: Kind = Kind::of::<Ingress>();

@@ -3,18 +3,11 @@
 use controller_core::{Failure, Kind, yaml};
 use serde_json::{Map, Value};
 
-use super::{Customizer, config_map, config_yaml, secret};
-use crate::status::reason;
+use super::{Customizer, config_map, config_yaml, secret, sources::Inputs};
+use crate::reason;
 
 const TRAINING_KEY: &str = "training";
 const MODEL_KEYS: [&str; 3] = ["models", "customizationTargets", "customizationConfigTemplates"];
-
-/// What the inputs come to. It has no `Debug`, because `dsn` holds the password.
-pub struct Inputs {
-    /// What `config.yaml` must mean.
-    pub config: Value,
-    pub dsn: String,
-}
 
 impl Inputs {
     /// What [`Self::read`] will ask for.
@@ -100,6 +93,6 @@ impl<'a> Source<'a> {
     }
 
     fn fault(&self, rest: &str) -> Failure {
-        Failure::waiting(reason::of(self.kind), format!("{} {}{rest}", self.kind, self.name))
+        Failure::waiting(reason::of_input(self.kind), format!("{} {}{rest}", self.kind, self.name))
     }
 }

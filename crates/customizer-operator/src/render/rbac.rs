@@ -1,12 +1,16 @@
 //! The API server's account, and the rights that it needs to run jobs.
 
-use controller_core::sync::Child;
+use controller_core::{Kind, sync::Child};
 use k8s_openapi::api::{
     core::v1::ServiceAccount,
     rbac::v1::{PolicyRule, Role, RoleBinding, RoleRef, Subject},
 };
 
 use super::Customizer;
+
+pub const ACCOUNT: Kind = Kind::of::<ServiceAccount>();
+pub const ROLE: Kind = Kind::of::<Role>();
+pub const BINDING: Kind = Kind::of::<RoleBinding>();
 
 // Verbs and rules are in the order of NVIDIA's operator, so that taking a Role over changes nothing in it.
 const READ: &[&str] = &["get", "list", "watch"];

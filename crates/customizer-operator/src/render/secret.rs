@@ -2,13 +2,21 @@
 
 use std::net::Ipv6Addr;
 
-use controller_core::{Kind, sync::Child};
-use k8s_openapi::{ByteString, api::core::v1::Secret, jiff::Timestamp};
+use controller_core::{
+    Failure, Kind, Object,
+    operator::{Live, Wanted},
+    sync::Child,
+};
+use k8s_openapi::{
+    ByteString,
+    api::{apps::v1::Deployment, core::v1::Secret},
+    jiff::Timestamp,
+};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Customizer;
+use super::{Customizer, Sources};
 use crate::api::Database;
 
 pub const KIND: Kind = Kind::of::<Secret>();
@@ -41,8 +49,11 @@ pub struct History<'a> {
     pub deployment: &'a Value,
 }
 
-impl History<'static> {
-    pub(super) const NONE: Self = Self { now: Timestamp::UNIX_EPOCH, deployment: &Value::Null };
+pub fn wanted(sources: &Sources, live: &Live) -> Result<Wanted, Failure> {
+    let Sources { customizer, now, .. } = sources;
+    let deployment = live.sibling(Kind::of::<Deployment>(), customizer.name()).map(|it| it.value()).unwrap_or_default();
+    let history = History { now: *now, deployment: &deployment };
+    Ok(render(customizer, &sources.inputs()?.dsn, live.own().map(Object::value).as_ref(), &history).into())
 }
 
 pub fn render(customizer: &Customizer, dsn: &str, live: Option<&Value>, history: &History) -> Child {

@@ -1,12 +1,12 @@
 //! From the outcome of a pass to the resource's status and Event.
 
 pub mod gauge;
-pub mod reason;
 mod rollout;
 
 use controller_core::{
     Failure,
     conditions::{Change, Conditions},
+    operator::{Event, Report},
 };
 use serde_json::{Value, json};
 
@@ -15,41 +15,39 @@ pub use self::rollout::Rollout;
 // Each is a state, a condition's reason and an Event's reason. The first and the last are also the conditions' types.
 const READY: &str = "Ready";
 const NOT_READY: &str = "NotReady";
-pub const FAILED: &str = "Failed";
+const FAILED: &str = "Failed";
 
-pub struct Report {
-    pub status: Value,
-    pub state: &'static str,
-    pub message: String,
-    /// The state has changed, or the message of a failure has, which is worth an Event.
-    pub is_news: bool,
-}
-
-impl Report {
-    /// `old` is the stored status, and `rollout` that of the Deployment called `name`, if it is ours.
-    pub fn new(name: &str, old: &Value, generation: i64, rollout: Option<&Rollout>, failure: Option<&Failure>) -> Self {
-        let pending = rollout.map_or_else(|| Some("it is yet to be made".to_owned()), Rollout::pending);
-        let (state, message) = match (failure, pending) {
-            (Some(failure), _) => (FAILED, failure.message.clone()),
-            (None, Some(pending)) => (NOT_READY, format!("Waiting for Deployment {name}: {pending}")),
-            (None, None) => (READY, format!("Deployment {name} has rolled out")),
-        };
-        let mut conditions = Conditions::read(old, generation);
-        conditions.set(READY, state == READY, state, &message);
-        let failure_changed = match failure {
-            Some(failure) => conditions.set(FAILED, true, failure.reason, &message) != Change::None,
-            None => {
-                conditions.set(FAILED, false, READY, "");
-                false
-            }
-        };
-        let status = json!({
-            "state": state,
-            "availableReplicas": rollout.map_or(0, Rollout::available),
-            "conditions": conditions.into_vec(),
-        });
-        Self { status, state, message, is_news: failure_changed || old["state"] != state }
-    }
+/// `old` is the stored status, and `rollout` that of the Deployment called `name`, if it is ours. A new state, or a new
+/// message of a failure, is worth an Event.
+pub fn report(
+    name: &str,
+    old: &Value,
+    generation: i64,
+    rollout: Option<&Rollout>,
+    failure: Option<&Failure>,
+) -> Report {
+    let pending = rollout.map_or_else(|| Some("it is yet to be made".to_owned()), Rollout::pending);
+    let (state, message) = match (failure, pending) {
+        (Some(failure), _) => (FAILED, failure.message.clone()),
+        (None, Some(pending)) => (NOT_READY, format!("Waiting for Deployment {name}: {pending}")),
+        (None, None) => (READY, format!("Deployment {name} has rolled out")),
+    };
+    let mut conditions = Conditions::read(old, generation);
+    conditions.set(READY, state == READY, state, &message);
+    let failure_changed = match failure {
+        Some(failure) => conditions.set(FAILED, true, failure.reason, &message) != Change::None,
+        None => {
+            conditions.set(FAILED, false, READY, "");
+            false
+        }
+    };
+    let status = json!({
+        "state": state,
+        "availableReplicas": rollout.map_or(0, Rollout::available),
+        "conditions": conditions.into_vec(),
+    });
+    let is_news = failure_changed || old["state"] != state;
+    Report { status, event: is_news.then(|| Event { is_warning: state == FAILED, reason: state.into(), message }) }
 }
 
 #[cfg(test)]
@@ -65,8 +63,8 @@ mod tests {
     }
 
     fn report(old: &Value, available: i64, failure: Option<&str>) -> Report {
-        let failure = failure.map(|message| Failure::waiting(reason::CLAIM, message));
-        Report::new("tuner", old, 7, Some(&rollout(available)), failure.as_ref())
+        let failure = failure.map(|message| Failure::waiting(crate::reason::CLAIM, message));
+        super::report("tuner", old, 7, Some(&rollout(available)), failure.as_ref())
     }
 
     #[test]
@@ -98,7 +96,7 @@ mod tests {
             (2, None, true),
         ] {
             let report = report(&old, available, failure);
-            assert_eq!(report.is_news, is_news, "{available} available, {failure:?}");
+            assert_eq!(report.event.is_some(), is_news, "{available} available, {failure:?}");
             old = report.status;
         }
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use controller_core::operator::Resources;
 use controller_core::{Delete, Kind, Object, Selection};
 use k8s_openapi::api::core::v1::Pod;
 use k8s_openapi::jiff::{SignedDuration, Timestamp};
@@ -10,22 +11,19 @@ use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{MissedTickBehavior, interval, sleep};
 
-use super::Context;
-use super::sync::SERVICE;
+use super::operator::NimOperator;
 use crate::api::StringMap;
+use crate::render::service::KIND as SERVICE;
 
 const SECRET_LIFETIME: Duration = Duration::from_secs(60);
+const SECRET_RETRY: Duration = Duration::from_secs(2);
 const REGISTRATION: Duration = Duration::from_secs(300);
 const CLEAN_UP: Duration = Duration::from_secs(30);
 /// A runner's pods get this long to appear.
 const RUNNER_GRACE: SignedDuration = SignedDuration::from_mins(3);
 
-pub async fn run(context: &Context) {
-    tokio::join!(
-        follow_store_settings(context),
-        every(REGISTRATION, || register(context)),
-        every(CLEAN_UP, || clean_up_runners(context)),
-    );
+pub async fn run(operator: &NimOperator) {
+    tokio::join!(every(REGISTRATION, || register(operator)), every(CLEAN_UP, || clean_up_runners(operator)),);
 }
 
 async fn every<F: Future<Output = Result<()>>>(period: Duration, chore: impl Fn() -> F) {
@@ -39,42 +37,46 @@ async fn every<F: Future<Output = Result<()>>>(period: Duration, chore: impl Fn(
     }
 }
 
+/// `None` if the store's settings cannot be read, and `Some(None)` if there is no store.
+pub async fn store_address(operator: &NimOperator) -> Option<Option<String>> {
+    let store = operator.access.store().await.inspect_err(|error| tracing::warn!("{error:#}"));
+    Some(store.ok()?.map(|store| store.address()))
+}
+
 /// The Secrets may not be watched, so a store that comes, goes or moves is noticed here.
-async fn follow_store_settings(context: &Context) {
-    let address = async || context.access.store().await.ok().map(|store| store.map(|store| store.address()));
-    let mut known = address().await;
+pub async fn follow_store(operator: &NimOperator, servers: &Resources, mut known: Option<Option<String>>) {
     loop {
-        sleep(SECRET_LIFETIME).await;
-        context.access.forget().await;
-        let current = address().await;
+        sleep(if known.is_some() { SECRET_LIFETIME } else { SECRET_RETRY }).await;
+        operator.access.forget().await;
+        let current = store_address(operator).await;
         if current.is_some() && current != known {
             known = current;
-            context.servers.keys().into_iter().for_each(|server| context.queue.push(server));
+            servers.queue_all();
         }
     }
 }
 
-async fn register(context: &Context) -> Result<()> {
-    if context.config.register
-        && let Some(store) = context.access.store().await?
+async fn register(operator: &NimOperator) -> Result<()> {
+    if operator.config.register
+        && let Some(store) = operator.access.store().await?
     {
-        let namespace = context.access.component_namespace().await?;
+        let namespace = operator.access.component_namespace().await?;
         store.register(&namespace).await.context("cannot register with the store")?;
     }
     Ok(())
 }
 
 /// Deletes the Services of runners that older Yatai releases left behind. One namespace's failure stops no other.
-pub async fn clean_up_runners(context: &Context) -> Result<()> {
-    if !context.config.clean_up_runners {
+pub async fn clean_up_runners(operator: &NimOperator) -> Result<()> {
+    if !operator.config.clean_up_runners {
         return Ok(());
     }
-    for namespace in context.access.runner_namespaces().await?.iter().filter(|it| context.config.serves(it)) {
+    for namespace in operator.access.runner_namespaces().await?.iter().filter(|it| operator.config.serves(it)) {
         let runners = Selection::all().namespace(namespace).labels("yatai.ai/bento-deployment-runner");
-        let services = context.api.list(SERVICE, &runners).await;
+        let services = operator.api.list(SERVICE, &runners).await;
         let complain = |error: &_| tracing::warn!("cannot look for runner Services in namespace {namespace}: {error}");
         for service in services.inspect_err(complain).unwrap_or_default() {
-            if let Err(error) = delete_if_abandoned(context, &service).await {
+            if let Err(error) = delete_if_abandoned(operator, &service).await {
                 tracing::warn!("cannot clean up runner Service {}: {error}", service.meta.key);
             }
         }
@@ -82,8 +84,8 @@ pub async fn clean_up_runners(context: &Context) -> Result<()> {
     Ok(())
 }
 
-async fn delete_if_abandoned(context: &Context, service: &Object) -> Result<()> {
-    let (api, meta) = (&context.api, &service.meta);
+async fn delete_if_abandoned(operator: &NimOperator, service: &Object) -> Result<()> {
+    let (api, meta) = (&operator.api, &service.meta);
     let Some(selector) = selector_to_check(&service.value(), Timestamp::now()) else { return Ok(()) };
     let pods = Selection::all().namespace(meta.key.namespace()).labels(selector).metadata_only();
     if !meta.deleting && api.list(Kind::of::<Pod>(), &pods).await?.is_empty() {

@@ -5,24 +5,24 @@
 use std::collections::HashSet;
 use std::net::IpAddr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use controller_core::operator::Resources;
 use controller_core::sync::{Child, contains};
 use controller_core::text::sha256;
-use controller_core::{Api, Cache, Delete, Failure, Key, Kind, Next, Object, Process, Queue, Watch};
+use controller_core::{Api, Backoff, Cache, Delete, Failure, Key, Kind, Next, Object, Process, Queue, Watch};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::context::BACKOFF;
-use super::sync::CONFIG_MAP;
-use super::views::{NetworkSettings, Resource};
-use crate::api::StringMap;
+use super::views::NetworkSettings;
 use crate::config::Config;
 use crate::fault;
-use crate::render::Server;
+use crate::render::NetworkSource;
+use crate::render::envoy::KIND as CONFIG_MAP;
 use crate::render::route::network::DOMAIN_SUFFIX;
-use crate::render::route::{self, Network, RouteKind, ingress};
+use crate::render::route::{Network, RouteKind, ingress};
 
 const INGRESS: Kind = RouteKind::Ingress.kind();
 /// On the probe: a digest of the settings that it was made with.
@@ -34,6 +34,7 @@ pub struct Domain {
     magic_dns: String,
     network_key: Key,
     network: Cache<NetworkSettings>,
+    network_was_seen: Arc<AtomicBool>,
     probe_key: Key,
     probe: Cache<Object>,
     queue: Queue<Key>,
@@ -44,9 +45,9 @@ pub struct Domain {
 }
 
 impl Domain {
-    pub fn start(process: &Process, config: &Config, servers: &Cache<Resource>, passes: &Queue<Key>) -> Arc<Self> {
+    pub fn start(process: &Process, config: &Config, servers: &Resources) -> Arc<Self> {
         let probe_key = config.network.sibling(ingress::DOMAIN_PROBE);
-        let queue = Queue::new(process, "domain", BACKOFF);
+        let queue = Queue::new(process, "domain", Backoff::seconds(1, 60));
         // Optional: an operator confined to a tenant's namespace can still serve servers that need no setting.
         let watch = |kind, key: &Key| {
             Watch::new(kind).namespaces([key.namespace()]).fields(format!("metadata.name={}", key.name())).optional()
@@ -55,11 +56,13 @@ impl Domain {
             let (queue, key) = (queue.clone(), probe_key.clone());
             move || queue.push(key.clone())
         };
+        let network_was_seen = Arc::new(AtomicBool::new(false));
         let on_settings = {
-            let (search, servers, passes) = (search.clone(), servers.clone(), passes.clone());
+            let (search, servers, was_seen) = (search.clone(), servers.clone(), network_was_seen.clone());
             move |_: &Key, _: Option<&NetworkSettings>, _: Option<&NetworkSettings>| {
+                was_seen.store(true, Ordering::Relaxed);
                 search();
-                servers.keys().into_iter().for_each(|server| passes.push(server));
+                servers.queue_all();
             }
         };
         Arc::new(Self {
@@ -67,35 +70,43 @@ impl Domain {
             magic_dns: config.magic_dns.clone(),
             network: Cache::start(process, watch(CONFIG_MAP, &config.network), on_settings),
             network_key: config.network.clone(),
+            network_was_seen,
             probe: Cache::start(process, watch(INGRESS, &probe_key), move |_, _, _| search()),
             probe_key,
             queue,
-            passes: passes.clone(),
+            passes: servers.queue.clone(),
             waiting: Mutex::default(),
             trouble: Mutex::default(),
         })
     }
 
-    /// Renders the server's route with the current settings.
-    pub fn route(&self, server: &Server, live_host: Option<&str>) -> Result<Option<Child>, Failure> {
-        self.with_network(|network| match route::route(server, network, live_host) {
-            Err(mut failure) if failure.reason == fault::WAITING_FOR_DOMAIN => {
-                // A server that needs the probe also uses the settings that the probe is made from.
-                ingress::domain_probe(network)?;
-                failure.message.extend(self.trouble.lock().iter().map(|trouble| format!("; {trouble}")));
-                Err(failure)
-            }
-            route => route,
-        })
+    pub fn source(&self) -> NetworkSource {
+        let data = || self.network.get(&self.network_key).map(|it| it.data.clone()).unwrap_or_default();
+        NetworkSource {
+            key: self.network_key.clone(),
+            data: self.network.refusal().map_or_else(|| Ok(data()), Err),
+            never_seen: !self.network_was_seen.load(Ordering::Relaxed),
+        }
     }
 
-    pub fn set_waiting(&self, server: &Key, waits: bool) {
+    /// Notes whether the server waits for a domain suffix, and adds to its failure what holds the search up.
+    pub fn follow(&self, server: &Key, failure: Option<&Failure>) -> Option<Failure> {
+        let waits = |failure: &Failure| failure.reason == fault::WAITING_FOR_DOMAIN;
+        let mut failure = failure.cloned();
+        if let Some(failure) = failure.as_mut().filter(|failure| waits(failure)) {
+            // A server that needs the probe also uses the settings that the probe is made from.
+            match self.with_network(ingress::domain_probe) {
+                Ok(_) => failure.message.extend(self.trouble.lock().iter().map(|trouble| format!("; {trouble}"))),
+                Err(invalid) => *failure = invalid,
+            }
+        }
         let mut waiting = self.waiting.lock();
-        if !waits {
+        if !failure.as_ref().is_some_and(waits) {
             waiting.remove(server);
         } else if waiting.insert(server.clone()) && waiting.len() == 1 {
             self.queue.push(self.probe_key.clone());
         }
+        failure
     }
 
     pub async fn run(self: &Arc<Self>) {
@@ -108,7 +119,9 @@ impl Domain {
 
     /// Takes the search one step on. The watches bring the next.
     pub async fn step(&self) -> Result<()> {
-        let probe = self.probe.get(&self.probe_key).filter(|probe| !probe.meta.deleting);
+        // An Ingress of that name with a controller is someone's route, which must not be edited or deleted.
+        let probe =
+            self.probe.get(&self.probe_key).filter(|probe| !probe.meta.deleting && probe.meta.controller.is_none());
         // No change marks the moment at which they can be read again.
         if let Some(error) = self.network.refusal().filter(|_| probe.is_some()) {
             return Err(error).context("the network settings cannot be read");
@@ -157,9 +170,8 @@ impl Domain {
     }
 
     fn with_network<T>(&self, read: impl FnOnce(&Network) -> T) -> T {
-        let (settings, refusal, none) = (self.network.get(&self.network_key), self.network.refusal(), StringMap::new());
-        let data = refusal.as_ref().map_or(Ok(settings.as_ref().map_or(&none, |it| &it.data)), Err);
-        read(&Network { key: &self.network_key, data })
+        let NetworkSource { key, data, .. } = self.source();
+        read(&Network { key: &key, data: data.as_ref() })
     }
 
     async fn delete_probe(&self, probe: Option<&Object>, why: &str) -> Result<()> {

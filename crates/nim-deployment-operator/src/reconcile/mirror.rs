@@ -7,10 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use controller_core::text::sha256;
-use controller_core::{Key, Next, Process, Queue};
+use controller_core::{Backoff, Key, Next, Process, Queue};
 use parking_lot::Mutex;
 
-use super::context::BACKOFF;
 use crate::status::Verdict;
 use crate::yatai::{Access, Caller, Mirrored, Store, Target};
 
@@ -35,7 +34,7 @@ struct Record {
 
 impl Mirror {
     pub fn new(process: &Process, access: &Arc<Access>, passes: &Queue<Key>) -> Arc<Self> {
-        let queue = Queue::new(process, "yatai", BACKOFF);
+        let queue = Queue::new(process, "yatai", Backoff::seconds(1, 60));
         Arc::new(Self { access: access.clone(), queue, passes: passes.clone(), records: Mutex::default() })
     }
 

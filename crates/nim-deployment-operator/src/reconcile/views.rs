@@ -1,33 +1,11 @@
 //! What the caches keep of each kind that is not a child.
 
-use controller_core::{Cached, Key, Meta, Object};
+use controller_core::{Cached, Key, Meta};
 use serde::Deserialize;
 use serde_json::{Result, Value};
 
 use crate::api::{self, BuilderOverrides, NimSpec, StringMap, WithSpec};
 use crate::render::route::{self, RouteKind, virtual_service};
-
-/// A CompoundAINimDeployment, as text, and found by the key of its CompoundAINim.
-pub struct Resource {
-    pub object: Object,
-    nim: Key,
-}
-
-impl Cached for Resource {
-    fn decode(meta: &Meta, json: &str) -> Result<Option<Self>> {
-        #[derive(Default, Deserialize)]
-        struct Reference {
-            #[serde(default, rename = "compoundAINim")]
-            nim: String,
-        }
-        let nim = meta.key.sibling(&serde_json::from_str::<WithSpec<Reference>>(json)?.spec.nim);
-        Ok(<Object as Cached>::decode(meta, json)?.map(|object| Self { object, nim }))
-    }
-
-    fn index_terms(&self) -> Vec<String> {
-        vec![self.nim.to_string()]
-    }
-}
 
 pub struct Nim(pub NimSpec);
 

@@ -4,30 +4,10 @@ use std::collections::HashSet;
 
 use k8s_openapi::api::core::v1::EnvVar;
 
+use super::identity::{NAMESPACE, STORE_CLUSTER_UID, STORE_VERSION, UID};
 use super::{Server, text};
 
-const NAMESPACE: &str = "YATAI_BENTO_DEPLOYMENT_NAMESPACE";
-const STORE_VERSION: &str = "YATAI_T_VERSION";
-const STORE_CLUSTER_UID: &str = "YATAI_T_CLUSTER_UID";
 const CONFIG_OPTIONS: &str = "BENTOML_CONFIG_OPTIONS";
-
-/// What the Yatai store said of itself when the Deployment was created. It is never refreshed, as
-/// that would restart every pod whenever the store is upgraded.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct StoreIdentity {
-    pub version: Option<String>,
-    pub cluster_uid: Option<String>,
-}
-
-impl StoreIdentity {
-    /// Reads it back from the environment of a live server.
-    pub fn recorded_in(env: &[EnvVar]) -> Self {
-        // Entries before this one are the user's, and must go when the user removes them.
-        let generated = env.iter().skip_while(|variable| variable.name != NAMESPACE);
-        let find = |name| generated.clone().find(|it| it.name == name).map(|it| it.value.clone().unwrap_or_default());
-        Self { version: find(STORE_VERSION), cluster_uid: find(STORE_CLUSTER_UID) }
-    }
-}
 
 pub fn literal(name: impl Into<String>, value: impl ToString) -> EnvVar {
     EnvVar { name: name.into(), value: text(&value.to_string()), value_from: None }
@@ -42,7 +22,7 @@ pub fn of_server(server: &Server) -> Vec<EnvVar> {
     let store = server.store;
     let generated = [
         ("PORT", Some(port.as_str())),
-        ("YATAI_T_DEPLOYMENT_UID", Some(server.uid)),
+        (UID, Some(server.uid)),
         ("YATAI_BENTO_DEPLOYMENT_NAME", Some(server.name)),
         (NAMESPACE, Some(server.namespace)),
         ("NATS_SERVER", server.options.nats_address.as_deref()),

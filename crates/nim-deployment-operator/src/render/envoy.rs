@@ -1,11 +1,20 @@
 //! The ConfigMap of the proxy sidecar, which sends requests marked `X-Yatai-Debug: true` to the debug twin.
 
-use controller_core::yaml;
+use controller_core::operator::Wanted;
+use controller_core::sync::Child;
+use controller_core::{Failure, Kind, yaml};
 use k8s_openapi::api::core::v1::{ConfigMap, ConfigMapVolumeSource, Volume};
 
-use super::{Server, Track, metadata, service};
+use super::{Server, Sources, Track, metadata, service};
 
+pub const KIND: Kind = Kind::of::<ConfigMap>();
 pub const VOLUME: &str = "envoy-config";
+
+pub fn wanted(sources: &Sources, track: Track) -> Result<Wanted, Failure> {
+    let server = sources.server()?;
+    let has_proxy = !server.is_generic() && server.tracks().contains(&track);
+    Ok(has_proxy.then(|| Child::new(&config_map(&server, track))).into())
+}
 
 pub fn config_map(server: &Server, track: Track) -> ConfigMap {
     ConfigMap {

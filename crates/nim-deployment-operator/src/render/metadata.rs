@@ -47,16 +47,12 @@ fn annotations(server: &Server) -> StringMap {
     annotations
 }
 
-pub fn common_labels(server: &Server) -> StringMap {
-    labels(server, Track::Production)
-}
-
 /// For a ConfigMap or a claim, which get the common labels alone.
 pub fn labelled(server: &Server, name: impl Into<String>) -> ObjectMeta {
     ObjectMeta {
         name: Some(name.into()),
         namespace: Some(server.namespace.to_owned()),
-        labels: Some(common_labels(server)),
+        labels: Some(labels(server, Track::Production)),
         ..Default::default()
     }
 }

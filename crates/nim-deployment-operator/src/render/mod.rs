@@ -4,61 +4,36 @@
 //! templates equal those of NVIDIA's operator field for field, so that replacing it restarts no pod.
 
 mod autoscaler;
-mod claim;
+mod children;
+pub mod claim;
 mod command;
-mod deployment;
+pub mod deployment;
 mod env;
-mod envoy;
+pub mod envoy;
+mod identity;
 mod main_container;
 mod metadata;
 mod names;
 mod pod;
 mod ports;
 mod probes;
+mod replicas;
 mod resources;
 pub mod route;
 mod security;
 mod server;
-mod service;
+pub mod service;
 mod sidecars;
+mod sources;
 #[cfg(test)]
 pub mod tests;
 
-use controller_core::Failure;
-use k8s_openapi::api::apps::v1::Deployment;
-use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
-use k8s_openapi::api::core::v1::{ConfigMap, Service};
-
-pub use autoscaler::ReplicaRange;
-pub use claim::claim;
-pub use deployment::deployment;
-pub use env::StoreIdentity;
-pub use metadata::{OWNER_LABEL, common_labels, pod_selector};
-pub use server::{Inputs, Server, Switch, Track};
-
-/// Every child but the claim and the route, in the order in which they are applied.
-#[derive(Debug)]
-pub struct Workload {
-    pub config_maps: Vec<ConfigMap>,
-    pub deployments: Vec<Deployment>,
-    pub autoscaler: Option<HorizontalPodAutoscaler>,
-    pub services: Vec<Service>,
-}
-
-pub fn workload(server: &Server) -> Result<Workload, Failure> {
-    let tracks = server.tracks().iter().copied();
-    let workload = Workload {
-        config_maps: tracks.clone().filter(|_| !server.is_generic()).map(|it| envoy::config_map(server, it)).collect(),
-        deployments: tracks.map(|track| deployment(server, track)).collect::<Result<_, _>>()?,
-        autoscaler: autoscaler::autoscaler(server),
-        services: service::services(server),
-    };
-    if !server.options.allow_privileged {
-        let mut pods = workload.deployments.iter().filter_map(|it| it.spec.as_ref()?.template.spec.as_ref());
-        pods.try_for_each(security::refuse_privileges)?;
-    }
-    Ok(workload)
-}
+pub use children::CHILDREN;
+pub use identity::StoreIdentity;
+pub use metadata::{OWNER_LABEL, pod_selector};
+pub use replicas::ReplicaRange;
+pub use server::{Server, Switch, Track};
+pub use sources::{NetworkSource, Sources};
 
 // The API server stores an empty string, list or map as an absent one, so we render it that way.
 

@@ -3,7 +3,7 @@
 use controller_core::Failure;
 use k8s_openapi::api::core::v1::ContainerPort;
 
-use super::Inputs;
+use crate::api::ServerSpec;
 use crate::fault;
 
 pub const HTTP: &str = "http";
@@ -24,8 +24,8 @@ pub struct Ports {
 }
 
 impl Ports {
-    pub fn of(inputs: &Inputs) -> Result<Self, Failure> {
-        let server = server_port(inputs)?;
+    pub fn of(spec: &ServerSpec) -> Result<Self, Failure> {
+        let server = server_port(spec)?;
         let beside = |usual| if usual == server { SPARE } else { usual };
         Ok(Self {
             server,
@@ -38,15 +38,16 @@ impl Ports {
     }
 }
 
-fn server_port(inputs: &Inputs) -> Result<u16, Failure> {
+fn server_port(spec: &ServerSpec) -> Result<u16, Failure> {
     let parse = |field, value: &str| {
         let port = value.parse().ok().filter(|port| *port != 0);
         port.ok_or_else(|| fault::invalid(field, value, "is not a port from 1 to 65535"))
     };
-    if let Some(port) = inputs.overrides().and_then(|main| main.ports.iter().find(|port| is_http(port))) {
+    let main = spec.extra_pod_spec.as_ref().and_then(|pod| pod.main_container.as_ref());
+    if let Some(port) = main.and_then(|main| main.ports.iter().find(|port| is_http(port))) {
         return parse("spec.extraPodSpec.mainContainer.ports[http].containerPort", &port.container_port.to_string());
     }
-    match inputs.spec.envs.iter().find(|variable| variable.name == "PORT") {
+    match spec.envs.iter().find(|variable| variable.name == "PORT") {
         None => Ok(DEFAULT),
         Some(variable) if variable.value_from.is_some() => {
             Err(fault::invalid("spec.envs[PORT]", "valueFrom", "cannot be used: the port must be a literal value"))

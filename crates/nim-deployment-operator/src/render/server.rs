@@ -4,9 +4,9 @@ use std::ops::Deref;
 
 use controller_core::Failure;
 
-use super::autoscaler::ReplicaRange;
-use super::env::StoreIdentity;
+use super::identity::StoreIdentity;
 use super::ports::Ports;
+use super::replicas::ReplicaRange;
 use super::{names, or};
 use crate::api::{MainContainer, MonitorExporter, NimSpec, Runtime, ServerPodSpec, ServerSpec};
 use crate::config::RenderOptions;
@@ -113,11 +113,15 @@ impl<'a> Server<'a> {
         inputs.check_runtime()?;
         Ok(Self {
             image: inputs.choose_image()?,
-            ports: Ports::of(&inputs)?,
+            ports: Ports::of(inputs.spec)?,
             replica_range: ReplicaRange::of(inputs.spec.autoscaling.as_deref())?,
             store: None,
             inputs,
         })
+    }
+
+    pub(super) fn with_uid(self, uid: &'a str) -> Self {
+        Self { inputs: Inputs { uid, ..self.inputs }, ..self }
     }
 
     /// A server without a CompoundAINim has nothing to do with the store.

@@ -1,10 +1,14 @@
 //! The Services: one for the server, and one for each track while there is a debug twin.
 
+use controller_core::operator::Wanted;
+use controller_core::sync::Child;
+use controller_core::{Failure, Kind};
 use k8s_openapi::api::core::v1::{Service, ServicePort, ServiceSpec};
 
 use super::probes::named;
-use super::{Server, Switch, Track, metadata, ports};
+use super::{Server, Sources, Switch, Track, metadata, ports};
 
+pub const KIND: Kind = Kind::of::<Service>();
 pub const HTTP_PORT: u16 = 3000;
 /// Always goes straight to the server, so that one proxy can reach another pod without a loop.
 pub const DIRECT_PORT: u16 = 3001;
@@ -13,18 +17,20 @@ pub fn host(service: &str, namespace: &str) -> String {
     format!("{service}.{namespace}.svc.cluster.local")
 }
 
-pub fn services(server: &Server) -> Vec<Service> {
-    if !server.is_on(Switch::Stealing) {
-        return vec![service(server, server.name.into(), Some(Track::Production), ports::HTTP)];
-    }
-    let entrance = (!server.is_sharing()).then_some(Track::Production);
-    let of_track = |track: Track| service(server, track.service_name(server.name), Some(track), ports::HTTP);
-    vec![
-        // These come first, so that the proxies can reach both tracks before traffic is sent to them.
-        of_track(Track::Production),
-        of_track(Track::Debug),
-        service(server, server.name.into(), entrance, ports::HTTP_PROXY),
-    ]
+pub fn wanted(sources: &Sources, track: Option<Track>) -> Result<Wanted, Failure> {
+    Ok(of(&sources.server()?, track).as_ref().map(Child::new).into())
+}
+
+/// The Service of one track, or else the server's own.
+pub fn of(server: &Server, track: Option<Track>) -> Option<Service> {
+    Some(match (track, server.is_on(Switch::Stealing)) {
+        (None, false) => service(server, server.name.into(), Some(Track::Production), ports::HTTP),
+        (None, true) => {
+            service(server, server.name.into(), (!server.is_sharing()).then_some(Track::Production), ports::HTTP_PROXY)
+        }
+        (Some(track), true) => service(server, track.service_name(server.name), Some(track), ports::HTTP),
+        (Some(_), false) => return None,
+    })
 }
 
 fn service(server: &Server, name: String, track: Option<Track>, http_target: &str) -> Service {

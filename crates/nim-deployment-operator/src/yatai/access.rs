@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use controller_core::{Api, Key, Kind};
@@ -27,11 +28,12 @@ pub struct Access {
     secrets: Mutex<HashMap<Key, Option<Arc<StringMap>>>>,
     /// Kept for its connections while the login stays the same.
     store: parking_lot::Mutex<Option<Arc<Store>>>,
+    is_known: AtomicBool,
 }
 
 impl Access {
     pub fn new(api: &Api, options: YataiOptions) -> Self {
-        Self { api: api.clone(), options, secrets: Mutex::default(), store: Default::default() }
+        Self { api: api.clone(), options, secrets: Mutex::default(), store: Default::default(), is_known: false.into() }
     }
 
     pub async fn forget(&self) {
@@ -46,7 +48,13 @@ impl Access {
             let store = login.map(|login| Store::new(login, self.options.tls_insecure)).transpose();
             *current = store.context("cannot set up the client of the store")?.map(Arc::new);
         }
+        self.is_known.store(true, Ordering::Relaxed);
         Ok(current.clone())
+    }
+
+    /// The last answer of [`Self::store`], if there has been one. It sends no request, so a reconcile never waits for it.
+    pub fn known_store(&self) -> Option<Option<Arc<Store>>> {
+        self.is_known.load(Ordering::Relaxed).then(|| self.store.lock().clone())
     }
 
     /// Where the store believes this operator to be.

@@ -7,20 +7,21 @@
 - apiGroups: [apps.nvidia.com]
   resources: [nemocustomizers/status, nemocustomizers/finalizers]
   verbs: [update]
-# Children that always exist, and the users' database Secrets.
+# Children that always exist, and the users' database Secrets. The operator deletes nothing under this rule and the next
+# two, but some clusters ask for delete before an object may be adopted.
 - apiGroups: [""]
   resources: [serviceaccounts, secrets]
-  verbs: [get, list, watch, create, update]
+  verbs: [get, list, watch, create, update, delete]
 # The rights of each Customizer's API server.
 - apiGroups: [rbac.authorization.k8s.io]
   resources: [roles, rolebindings]
-  verbs: [get, list, watch, create, update]
+  verbs: [get, list, watch, create, update, delete]
 # That server.
 - apiGroups: [apps]
   resources: [deployments]
-  verbs: [get, list, watch, create, update]
+  verbs: [get, list, watch, create, update, delete]
 # More of those children, the model claim and the users' ConfigMaps. The operator never deletes one of these; it
-# holds delete because it grants it.
+# holds delete for the same reason, and because it grants it.
 - apiGroups: [""]
   resources: [services, configmaps, persistentvolumeclaims]
   verbs: [get, list, watch, create, update, delete]

@@ -223,3 +223,13 @@ async fn a_secrets_data_shows_in_no_annotation_log_or_status() {
         assert!(!output.contains(ENCODED) && !output.contains("marker"), "{output}");
     }
 }
+
+#[tokio::test]
+async fn a_rendered_field_that_could_never_be_updated_is_an_error() {
+    let (cluster, operator) = started().await;
+    let mut child = deployment("app");
+    child["spec"]["minReadySeconds"] = json!(5);
+    cluster.apply(&widget("w", json!({"children": [child]}))).await;
+    assert!(message(&wait_for_reason(&cluster, "w", "ChildFailed").await).contains("spec.minReadySeconds is rendered"));
+    assert_eq!(spent(&operator, "deployments").await, [""; 0]);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::yaml;
+use crate::{sync::Rules, yaml};
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug)]
 pub(super) enum Format {
@@ -12,10 +12,7 @@ pub(super) enum Format {
 
 /// Hides a Secret's values. The mask is not base64, so a server refuses the Secret if it is applied by mistake.
 pub(super) fn mask(object: &mut Value) {
-    if object.get("kind").is_none_or(|kind| kind != "Secret") {
-        return;
-    }
-    for field in ["data", "stringData"] {
+    for field in Rules::of(object["kind"].as_str().unwrap_or_default()).secret {
         let entries = object.get_mut(field).and_then(Value::as_object_mut);
         entries.into_iter().flatten().for_each(|(_, value)| *value = "***".into());
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{
     Api, Key, Kind, Selection,
     runtime::client::Verb,
-    sync::{Difference, differences},
+    sync::{Difference, Pods, Rules, differences},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -100,7 +100,7 @@ impl Step {
             _ => Action::Update,
         };
         let disruption = match effect(action, kind, before, after, &changes, reason.as_deref()) {
-            Some((effect, why)) if kind.name == "Pod" => {
+            Some((effect, why)) if Rules::of(kind.name).pods == Pods::IsOne => {
                 Some(Disruption { effect, why, pods: Some(vec![key.name().into()]) })
             }
             Some((effect, why)) => Some(Disruption { effect, why, pods: pods_of(api, key, before).await }),
@@ -119,10 +119,13 @@ fn changes(kind: Kind, before: &Value, after: &Value) -> Vec<Difference> {
     let mut changes = differences(before, after);
     changes.retain(|change| !noise.iter().any(|path| change.path.starts_with(path)));
     // kubectl keeps a copy of the data in an annotation.
+    let fields = Rules::of(kind.name).secret;
     let secret = |path: &str| {
-        path.starts_with("data") || path == "metadata.annotations" || path.contains("last-applied-configuration")
+        fields.iter().any(|field| path.starts_with(field))
+            || path == "metadata.annotations"
+            || path.contains("last-applied-configuration")
     };
-    for change in changes.iter_mut().filter(|change| kind.name == "Secret" && secret(&change.path)) {
+    for change in changes.iter_mut().filter(|change| !fields.is_empty() && secret(&change.path)) {
         for value in [&mut change.before, &mut change.after].into_iter().filter(|value| !value.is_null()) {
             *value = "(hidden)".into();
         }
@@ -138,7 +141,7 @@ fn effect(
     changes: &[Difference],
     reason: Option<&str>,
 ) -> Option<(Effect, String)> {
-    if !matches!(kind.name, "Pod" | "Deployment" | "DaemonSet") {
+    if Rules::of(kind.name).pods == Pods::None {
         return None;
     }
     if action == Action::Delete {

@@ -3,20 +3,26 @@
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::{
-    Applied, Cause, Children, Outcome, Policy, Render, TAKING_OVER, TRIES, compare,
-    glance::plainly_contains,
+    Children, Policy, Render, TAKING_OVER, TRIES,
+    child::{Applied, Cause, Child, Outcome},
+    compare,
     memory::Note,
     merge,
     record::{POD_SPEC, Record, at_mut},
+    rules::Rules,
 };
 use crate::{Cache, Identity, Key, Kind, Object};
 
 pub(super) struct Attempt<'a> {
     pub children: &'a Children,
     pub owner: &'a Identity,
+    /// Creating a child of any other owner counts as a repair.
+    pub owner_is_new: bool,
     pub kind: Kind,
+    pub rules: &'static Rules,
     pub key: Key,
     pub render: Render<'a>,
     pub note: Note,
@@ -27,8 +33,8 @@ impl Attempt<'_> {
         let Self { children, kind, .. } = *self;
         let cached = children.cached(kind, &self.key);
         if let Some(object) = cached.clone().filter(|cached| cached.meta.controlled_by(&self.owner.uid)) {
-            let live = object.value();
-            if !object.meta.deleting && self.is_as_wanted(&(self.render)(Some(&live)).body, &live) {
+            let wanted = self.render(Some(&object))?;
+            if !object.meta.deleting && self.is_as_wanted(&wanted.body, &self.comparable(&object, &wanted.body)) {
                 return Ok(Applied { outcome: Outcome::Unchanged, object });
             }
         }
@@ -37,7 +43,7 @@ impl Attempt<'_> {
         loop {
             let live = if look { children.api.get(kind, &self.key).await? } else { None };
             let result = match live {
-                Some(live) => self.update(live).await,
+                Some(live) => self.update(Arc::new(live)).await,
                 None => self.create().await,
             };
             match result {
@@ -57,24 +63,30 @@ impl Attempt<'_> {
         if unserved && !api.serves(self.kind).await? {
             return Err(Cause::KindMissing);
         }
-        let wanted = (self.render)(None);
-        let (record, mut body) = (Record::of(&wanted.body), wanted.owned_by(self.owner));
+        let wanted = self.render(None)?;
+        self.rules.check(&wanted.body).map_err(Cause::invalid)?;
+        let mut brake = self.note.brake.clone();
+        if !self.owner_is_new {
+            brake.repair().map_err(Cause::Contested)?;
+        }
+        let (record, mut body) = (self.rules.record(&wanted.body), wanted.owned_by(self.owner));
         record.write(&mut body, policy.annotation);
         let reply = match caches.get(&self.kind) {
             Some(cache) => cache.write(&self.key, api.create(self.kind, &body)).await?,
             None => api.create(self.kind, &body).await?,
         };
         tracing::info!("created {} {}", self.kind, self.key);
-        if plainly_contains(&body, reply.json()) || holds(&body, &reply.value()) {
+        self.note.brake = brake;
+        if holds(&body, &reply.value()) {
             self.note.mutated = None;
             return Ok(Applied { outcome: Outcome::Created, object: Arc::new(reply) });
         }
-        Ok(self.written(Outcome::Created, &(self.render)(None).body, reply).await)
+        Ok(self.written(Outcome::Created, &self.render(None)?.body, reply).await)
     }
 
-    async fn update(&mut self, object: Object) -> Result<Applied, Cause> {
-        let Self { children, owner, kind, .. } = *self;
-        if !children.is_ours(owner, kind, &object) {
+    async fn update(&mut self, object: Arc<Object>) -> Result<Applied, Cause> {
+        let Self { children, owner, kind, rules, .. } = *self;
+        if !children.may_update(owner, kind, &object) {
             return Err(Cause::Conflict(match &object.meta.controller {
                 Some(other) if *other.name == *owner.key.name() && *other.kind == *owner.kind.name => {
                     format!("belongs to an earlier {} of this name", other.kind)
@@ -86,24 +98,29 @@ impl Attempt<'_> {
         if object.meta.deleting {
             return Err(Cause::Terminating);
         }
-        let (live, adopting) = (object.value(), object.meta.controller.is_none());
-        let wanted = (self.render)(Some(&live)).body;
-        if !adopting && self.is_as_wanted(&wanted, &live) {
+        let (child, adopting) = (self.render(Some(&object))?, object.meta.controller.is_none());
+        let (wanted, mut live) = (&child.body, object.value());
+        let additions = rules.take_additions(&mut live, wanted);
+        if !adopting && self.is_as_wanted(wanted, &live) {
             children.record(kind, &object);
-            return Ok(Applied { outcome: Outcome::Unchanged, object: Arc::new(object) });
+            return Ok(Applied { outcome: Outcome::Unchanged, object });
         }
+        rules.check(wanted).map_err(Cause::invalid)?;
         let Policy { annotation, keep, .. } = children.policy;
-        let (old, mut new) = (Record::read(&live, annotation), Record::of(&wanted));
+        let (old, mut new) = (Record::read(&live, annotation), rules.record(wanted));
         let drifted = old.digest == new.digest;
         let mut note = self.note.clone();
+        let overwritten =
+            note.updated.replace((new.digest.clone(), Instant::now())).is_some_and(|it| it.0 != old.digest);
         // Putting back a Secret's data may stamp it with the time, and so change its digest.
-        if drifted || (kind.name == "Secret" && wanted["data"] != live["data"]) {
-            note.aim_at(&wanted);
-            note.repair().map_err(Cause::Contested)?;
+        if drifted || overwritten || rules.secret.iter().any(|field| wanted[field] != live[field]) {
+            note.aim_at(wanted);
+            note.brake.repair().map_err(Cause::Contested)?;
         }
-        let mut body = merge::merge(kind, &live, &wanted, &old, keep);
-        new.accept_pod(&wanted, &body);
+        let mut body = merge::merge(rules, &live, wanted, &old, keep);
+        new.accept_pod(wanted, &body);
         new.write(&mut body, annotation);
+        rules.restore_additions(&mut body, additions);
         if adopting {
             children.confirm(owner).await?;
             let others = live["metadata"]["ownerReferences"].as_array().into_iter().flatten();
@@ -120,12 +137,24 @@ impl Attempt<'_> {
         tracing::info!("updated {kind} {}: {why}", self.key);
         self.note = note;
         // An update that a webhook undid whole is nothing to report.
-        let changed = content(reply.value()) != content(live) || children.api.is_rehearsal();
-        Ok(self.written(if changed { Outcome::Updated } else { Outcome::Unchanged }, &wanted, reply).await)
+        let changed = content(reply.value()) != content(object.value()) || children.api.is_rehearsal();
+        Ok(self.written(if changed { Outcome::Updated } else { Outcome::Unchanged }, wanted, reply).await)
+    }
+
+    /// The child may no longer be wanted, now that its live state is known. The next reconcile then decides.
+    fn render(&self, live: Option<&Arc<Object>>) -> Result<Child, Cause> {
+        (self.render)(live).ok_or(Cause::StaleOwner)
+    }
+
+    /// The object without what others may add to it.
+    fn comparable(&self, object: &Object, wanted: &Value) -> Value {
+        let mut live = object.value();
+        self.rules.take_additions(&mut live, wanted);
+        live
     }
 
     fn is_as_wanted(&self, wanted: &Value, live: &Value) -> bool {
-        let (old, new) = (Record::read(live, self.children.policy.annotation), Record::of(wanted));
+        let (old, new) = (Record::read(live, self.children.policy.annotation), self.rules.record(wanted));
         let holds_but_for_a_webhook = || {
             let mut accepted = wanted.clone();
             *at_mut(&mut accepted, POD_SPEC) = Value::Null;
@@ -136,13 +165,13 @@ impl Attempt<'_> {
     }
 
     fn mutation(&self, wanted: &Value, live: &Value) -> (String, String) {
-        (wanted.to_string(), merge::owned_parts(self.kind, live, wanted).to_string())
+        (wanted.to_string(), merge::owned_parts(self.rules, live, wanted).to_string())
     }
 
     async fn written(&mut self, outcome: Outcome, wanted: &Value, mut reply: Object) -> Applied {
-        let mut live = reply.value();
+        let mut live = self.comparable(&reply, wanted);
         if let Some(noted) = self.note_stored_pod(wanted, &reply, &live).await {
-            (live, reply) = (noted.value(), noted);
+            (live, reply) = (self.comparable(&noted, wanted), noted);
         }
         self.note.mutated = None;
         if !self.is_as_wanted(wanted, &live) {
@@ -170,7 +199,7 @@ impl Attempt<'_> {
                 Err(error) if error.is_conflict() => current = api.get(self.kind, &self.key).await.ok()??,
                 result => return result.ok(),
             }
-            if current.meta.uid != reply.meta.uid || current.field("spec") != stored["spec"] {
+            if current.meta.uid != reply.meta.uid || current.field("spec") != reply.field("spec") {
                 break;
             }
         }

@@ -8,6 +8,8 @@ use serde_json::Value;
 use super::record::at_mut;
 use crate::{ApiError, Failure, Identity, Key, Kind, Object, Recovery};
 
+pub(crate) const CONTESTED: &str = "something else keeps changing it; repairs are slowed down";
+
 /// An object as we want it. Namespace and owner reference are added when it is synced.
 #[derive(Clone)]
 pub struct Child {
@@ -31,6 +33,11 @@ impl Child {
 
     pub fn name(&self) -> &str {
         self.body["metadata"]["name"].as_str().unwrap_or_default()
+    }
+
+    pub(crate) fn named(mut self, name: &str) -> Self {
+        *at_mut(&mut self.body, &["metadata", "name"]) = name.into();
+        self
     }
 
     /// The object as it is created, less our bookkeeping.
@@ -71,13 +78,20 @@ pub enum Cause {
     Terminating,
     #[error("the cluster does not serve this kind; install its CRD")]
     KindMissing,
-    #[error("something else keeps changing it; repairs are slowed down")]
+    #[error("{CONTESTED}")]
     Contested(Duration),
     /// The owner in our cache is no longer the one on the server.
     #[error("its owner has changed meanwhile")]
     StaleOwner,
     #[error("{0}")]
     Api(ApiError),
+}
+
+impl Cause {
+    /// For a child that is refused before it is sent.
+    pub(crate) fn invalid(message: String) -> Self {
+        Self::Api(ApiError::refusal(422, "Invalid", message))
+    }
 }
 
 impl From<ApiError> for Cause {

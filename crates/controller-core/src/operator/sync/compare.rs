@@ -33,7 +33,7 @@ pub(super) fn contains_field(parent: &str, field: &str, wanted: &Value, live: &V
 }
 
 /// Whether this map may have no field beyond those that are wanted.
-pub(super) fn is_exact(parent: &str, field: &str) -> bool {
+fn is_exact(parent: &str, field: &str) -> bool {
     // A variable that is to be empty has no field to compare.
     let is_variable = parent == "env" && field.is_empty();
     is_variable || (is_free_form(field) && !matches!(field, "labels" | "annotations"))
@@ -96,7 +96,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::sync::glance::plainly_contains;
 
     #[test]
     fn what_the_server_adds_or_respells_is_no_drift() {
@@ -109,14 +108,6 @@ mod tests {
         ] {
             assert!(contains(&wanted, &live), "{wanted} in {live}");
         }
-    }
-
-    #[test]
-    fn a_glance_will_do_where_the_server_only_adds_fields_and_drops_empty_ones() {
-        let wanted =
-            json!({"labels": {"a": ""}, "env": [{"name": "A", "value": ""}], "ports": [{"port": 1}], "on": true});
-        let live = r#"{"ports":[{"port":1,"protocol":"TCP"}],"on":true,"env":[{"name":"A"}],"labels":{"a":"","b":""}}"#;
-        assert!(plainly_contains(&wanted, live));
     }
 
     #[test]
@@ -135,7 +126,6 @@ mod tests {
             (json!({"emptyDir": {}}), json!({"hostPath": {"path": "/"}})),
         ] {
             assert!(!contains(&wanted, &live), "{wanted} in {live}");
-            assert!(!plainly_contains(&wanted, &live.to_string()), "{wanted} in {live}");
         }
     }
 
@@ -173,34 +163,12 @@ mod tests {
         })
     }
 
-    /// `value` with one part removed, replaced or added, for each of its parts.
-    fn edits(value: &Value, other: &Value) -> Vec<Value> {
-        let mut all = vec![other.clone()];
-        for (name, part) in value.as_object().into_iter().flatten() {
-            let with = |name: &str, part: Option<Value>| {
-                let mut fields = value.as_object().unwrap().clone();
-                fields.remove(name);
-                fields.extend(part.map(|part| (name.to_owned(), part)));
-                Value::Object(fields)
-            };
-            all.extend([with(name, None), with("more", Some(other.clone()))]);
-            all.extend(edits(part, other).into_iter().map(|part| with(name, Some(part))));
-        }
-        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
-            let items = value.as_array().unwrap();
-            let with = |part: &[Value]| Value::from([&items[..index], part, &items[index + 1..]].concat());
-            all.extend([with(&[]), with(&[item.clone(), other.clone()])]);
-            all.extend(edits(item, other).into_iter().map(|item| with(&[item])));
-        }
-        all
-    }
-
     #[test]
     fn an_empty_variable_that_was_given_a_value_differs() {
         let env = |variable: Value| json!({"env": [variable]});
         assert!(contains(&env(json!({"name": "A", "value": ""})), &env(json!({"name": "A"}))));
         let (empty, set) = (env(json!({"name": "A"})), env(json!({"name": "A", "value": "1"})));
-        assert!(!contains(&empty, &set) && !plainly_contains(&empty, &set.to_string()));
+        assert!(!contains(&empty, &set));
     }
 
     proptest! {
@@ -210,16 +178,6 @@ mod tests {
             prop_assert!(contains(&a, &a) && differences(&a, &a).is_empty());
             prop_assert_eq!(differences(&a, &b).len(), differences(&b, &a).len());
             contains(&a, &b);
-        }
-
-        #[test]
-        fn a_glance_never_passes_what_the_full_comparison_fails(a in any_json(), b in any_json()) {
-            prop_assert!(plainly_contains(&a, &a.to_string()));
-            for edited in edits(&a, &b) {
-                for (wanted, live) in [(&a, &edited), (&edited, &a)] {
-                    prop_assert!(contains(wanted, live) || !plainly_contains(wanted, &live.to_string()), "{wanted} in {live}");
-                }
-            }
         }
     }
 }

@@ -13,14 +13,38 @@ const BACKOFF: Backoff = Backoff::seconds(1, 60);
 /// A child left alone for this long starts afresh.
 const PEACE: Duration = Duration::from_secs(120);
 
+/// Slows down the writes to an object that something else keeps changing.
+#[derive(Clone, Default)]
+pub(crate) struct Brake(Option<(u32, Instant)>);
+
+impl Brake {
+    /// Counts a repair, or says how long it must wait.
+    pub(crate) fn repair(&mut self) -> Result<(), Duration> {
+        let now = Instant::now();
+        let (count, last) = self.0.filter(|(_, last)| now - *last < PEACE).unwrap_or((0, now));
+        let due = last + count.checked_sub(FREE_REPAIRS).map_or(Duration::ZERO, |over| BACKOFF.delay(over));
+        if due > now {
+            return Err(due - now);
+        }
+        self.0 = Some((count.saturating_add(1), now));
+        Ok(())
+    }
+
+    pub(crate) fn is_idle(&self) -> bool {
+        self.0.is_none_or(|(_, last)| last.elapsed() >= PEACE)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Note {
     /// The name is held by an object that our cache may not see: read it rather than try to create it again.
     pub taken: bool,
     /// A webhook changed our write: what we wanted, and what the server made of it.
     pub mutated: Option<(String, String)>,
-    repairs: Option<(u32, Instant)>,
-    /// What those repairs were for, beside the digest.
+    /// The digest of our last update, and its time. Another digest on the child is another release's.
+    pub updated: Option<(String, Instant)>,
+    pub brake: Brake,
+    /// What the repairs were for, beside the digest.
     aim: [Value; 2],
 }
 
@@ -30,24 +54,13 @@ impl Note {
     pub(super) fn aim_at(&mut self, wanted: &Value) {
         let aim = [wanted["spec"]["replicas"].clone(), wanted["data"].clone()];
         if std::mem::replace(&mut self.aim, aim) != self.aim {
-            self.repairs = None;
+            self.brake = Brake::default();
         }
-    }
-
-    /// Counts a repair, or says how long it must wait because something keeps undoing them.
-    pub(super) fn repair(&mut self) -> Result<(), Duration> {
-        let now = Instant::now();
-        let (count, last) = self.repairs.filter(|(_, last)| now - *last < PEACE).unwrap_or((0, now));
-        let due = last + count.checked_sub(FREE_REPAIRS).map_or(Duration::ZERO, |over| BACKOFF.delay(over));
-        if due > now {
-            return Err(due - now);
-        }
-        self.repairs = Some((count.saturating_add(1), now));
-        Ok(())
     }
 
     fn is_empty(&self) -> bool {
-        !self.taken && self.mutated.is_none() && self.repairs.is_none_or(|(_, last)| last.elapsed() >= PEACE)
+        let is_old = self.updated.as_ref().is_none_or(|(_, at)| at.elapsed() >= PEACE);
+        !self.taken && self.mutated.is_none() && is_old && self.brake.is_idle()
     }
 }
 
@@ -85,7 +98,7 @@ mod tests {
         let mut note = Note::default();
         let mut waits = Vec::new();
         while waits.len() < 8 {
-            if let Err(wait) = note.repair() {
+            if let Err(wait) = note.brake.repair() {
                 waits.push(wait.as_secs());
                 tokio::time::advance(wait).await;
             }
@@ -93,6 +106,6 @@ mod tests {
         assert_eq!(waits, [1, 2, 4, 8, 16, 32, 60, 60]);
         tokio::time::advance(PEACE).await;
         assert!(note.is_empty());
-        assert_eq!((0..20).filter(|_| note.repair().is_ok()).count(), 8);
+        assert_eq!((0..20).filter(|_| note.brake.repair().is_ok()).count(), 8);
     }
 }

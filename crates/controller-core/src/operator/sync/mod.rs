@@ -5,27 +5,32 @@
 
 mod attempt;
 mod child;
-mod claim;
 mod compare;
 mod defaults;
-mod glance;
 mod memory;
 mod merge;
 mod record;
+mod rules;
+mod volume_claims;
 
 use std::{collections::HashMap, sync::Arc};
 
 use serde_json::Value;
 
-pub(crate) use self::compare::{Difference, differences};
 use self::{
     attempt::Attempt,
     memory::{Memory, Note},
 };
+pub(crate) use self::{
+    child::CONTESTED,
+    compare::{Difference, differences},
+    memory::Brake,
+    rules::{Pods, Rules},
+};
 pub use self::{
     child::{Applied, Cause, Child, Outcome, SyncError},
-    claim::Claims,
     compare::contains,
+    volume_claims::{VOLUME_CLAIM, VolumeClaims},
 };
 use crate::{Api, Cache, Delete, Identity, Key, Kind, Object, Process, Queue, Watch};
 
@@ -52,9 +57,11 @@ pub struct Children {
     policy: Policy,
     caches: HashMap<Kind, Cache<Object>>,
     memory: Memory,
+    was_made_for: fn(&Identity, Kind, &Value) -> bool,
 }
 
-type Render<'a> = &'a (dyn Fn(Option<&Value>) -> Child + Sync);
+/// Renders a child for its live self. `None` if it is then not wanted.
+type Render<'a> = &'a (dyn Fn(Option<&Arc<Object>>) -> Option<Child> + Sync);
 
 impl Children {
     /// Watches each kind of child. A change to one queues its owner.
@@ -76,7 +83,12 @@ impl Children {
         };
         process.api().hide_annotation(policy.annotation);
         let caches = watches.into_iter().map(start).collect();
-        Self { api: process.api().clone(), policy, caches, memory: Memory::default() }
+        Self { api: process.api().clone(), policy, caches, memory: Memory::default(), was_made_for: |_, _, _| false }
+    }
+
+    /// Also adopts a wanted child that has lost its owner, if it has our annotation and passes this test.
+    pub(super) fn readopting(self, was_made_for: fn(&Identity, Kind, &Value) -> bool) -> Self {
+        Self { was_made_for, ..self }
     }
 
     /// The cached child of this name, if `owner` controls it.
@@ -84,22 +96,24 @@ impl Children {
         self.cached(kind, &owner.key.sibling(name)).filter(|child| child.meta.controlled_by(&owner.uid))
     }
 
-    /// Creates or updates the child if it is not as wanted. A replica count that is not rendered is left as it is.
-    pub async fn apply(&self, owner: &Identity, child: &Child) -> Result<Applied, SyncError> {
-        self.apply_with(owner, child.kind, child.name(), &|_| child.clone()).await
+    /// Like [`Self::get`], but also a child that `owner` would adopt.
+    pub(super) fn find(&self, owner: &Identity, kind: Kind, name: &str) -> Option<Arc<Object>> {
+        self.cached(kind, &owner.key.sibling(name)).filter(|child| self.may_update(owner, kind, child))
     }
 
-    /// For a child that depends on its live self. `render` gets that, and is called again if the cache was behind.
-    pub async fn apply_with(
+    /// Creates or updates the child if it is not as wanted. `render` is called again if the cache was behind.
+    pub(crate) async fn sync(
         &self,
         owner: &Identity,
+        owner_is_new: bool,
         kind: Kind,
         name: &str,
         render: Render<'_>,
     ) -> Result<Applied, SyncError> {
         let key = owner.key.sibling(name);
         let note = self.memory.get(&owner.key, kind, &key);
-        let mut sync = Attempt { children: self, owner, kind, key, render, note };
+        let mut sync =
+            Attempt { children: self, owner, owner_is_new, kind, rules: Rules::of(kind.name), key, render, note };
         let result = sync.run().await;
         let Attempt { key, note, .. } = sync;
         self.memory.set(&owner.key, kind, &key, note);
@@ -107,12 +121,6 @@ impl Children {
             self.api.note_unchanged(kind, &key);
         }
         result.map_err(|cause| SyncError { kind, key, cause })
-    }
-
-    /// Before a missing child is made again. The garbage collector may have taken it, after a deletion that our cache does
-    /// not show yet.
-    pub async fn confirm_owner(&self, owner: &Identity, kind: Kind, name: &str) -> Result<(), SyncError> {
-        self.confirm(owner).await.map_err(|cause| SyncError { kind, key: owner.key.sibling(name), cause })
     }
 
     /// Deletes the child of this name if the cache shows one that is ours. Says whether it did.
@@ -164,9 +172,17 @@ impl Children {
         }
     }
 
-    /// Before we lay hands on an object without an owner. After `kubectl delete --cascade=orphan` our cache may still
+    fn may_update(&self, owner: &Identity, kind: Kind, live: &Object) -> bool {
+        let is_marked = |live: Value| {
+            live["metadata"]["annotations"][self.policy.annotation].is_string()
+                && (self.was_made_for)(owner, kind, &live)
+        };
+        self.is_ours(owner, kind, live) || (live.meta.controller.is_none() && is_marked(live.value()))
+    }
+
+    /// Reads the owner live, before a child is adopted or created again. After `kubectl delete --cascade=orphan` our cache may still
     /// show the owner, and adopting for it would have the garbage collector delete what the user chose to keep.
-    async fn confirm(&self, owner: &Identity) -> Result<(), Cause> {
+    pub(crate) async fn confirm(&self, owner: &Identity) -> Result<(), Cause> {
         let live = self.api.get(owner.kind, &owner.key).await?;
         live.filter(|live| live.meta.uid == owner.uid && !live.meta.deleting).map(drop).ok_or(Cause::StaleOwner)
     }

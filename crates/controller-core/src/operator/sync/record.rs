@@ -5,18 +5,20 @@
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::contains;
+use super::compare::contains;
 use crate::text::{self, sha256};
 
+pub(super) type Path = &'static [&'static str];
+
 /// The maps that we share with others, key by key.
-pub(super) const SHARED_MAPS: [&[&str]; 4] = [
+pub(super) const SHARED_MAPS: [Path; 4] = [
     &["metadata", "labels"],
     &["metadata", "annotations"],
     &["spec", "template", "metadata", "labels"],
     &["spec", "template", "metadata", "annotations"],
 ];
 
-pub(super) const POD_SPEC: &[&str] = &["spec", "template", "spec"];
+pub(super) const POD_SPEC: Path = &["spec", "template", "spec"];
 
 /// The field manager of the Go controllers that we take over from.
 const PREDECESSOR: &str = "manager";
@@ -45,10 +47,9 @@ pub(super) struct Record {
 }
 
 impl Record {
-    /// The digest leaves out a Secret's data, which it would expose to guessing, and the replica count, which is rendered
+    /// The digest leaves out the `secret` fields, which it would expose to guessing, and the replica count, which is rendered
     /// in some passes only. Both are compared with the live object instead.
-    pub(super) fn of(wanted: &Value) -> Self {
-        let secret: &[&str] = if wanted["kind"] == "Secret" { &["data", "stringData"] } else { &[] };
+    pub(super) fn of(wanted: &Value, secret: &[&str]) -> Self {
         let hashed = Without { value: wanted, fields: secret, is_root: true };
         Self {
             digest: digest(&hashed),
@@ -153,7 +154,7 @@ mod tests {
         let pod = json!({"labels": {"c": ""}, "annotations": {"d": ""}});
         let mut child = json!({"metadata": {"labels": {"a": ""}, "annotations": {"b": ""}}, "spec": {"template": {"metadata": pod}}});
         let digest = &sha256(child.to_string())[..32];
-        Record::of(&child).write(&mut child, "ours");
+        Record::of(&child, &[]).write(&mut child, "ours");
         let expected = format!(
             r#"{{"digest":"{digest}","labels":["a"],"annotations":["b"],"podLabels":["c"],"podAnnotations":["d"]}}"#
         );
@@ -163,7 +164,7 @@ mod tests {
     #[test]
     fn the_stored_format_of_pods_and_ingresses_is_fixed() {
         let child = |pod| json!({"spec": {"ingressClassName": "a", "template": {"spec": pod}}});
-        let mut record = Record::of(&child(1));
+        let mut record = Record::of(&child(1), &[]);
         assert!(record.accept_pod(&child(1), &child(2)) && !record.accept_pod(&child(1), &child(2)));
         let (pod, stored) = (&sha256("1")[..32], &sha256("2")[..32]);
         assert_eq!(
@@ -174,7 +175,7 @@ mod tests {
 
     #[test]
     fn the_digest_says_nothing_of_secret_data() {
-        let digest = |kind, data| Record::of(&json!({"kind": kind, "data": {"key": data}})).digest;
+        let digest = |kind, data| crate::sync::Rules::of(kind).record(&json!({"data": {"key": data}})).digest;
         assert_eq!(digest("Secret", "a"), digest("Secret", "b"));
         assert_ne!(digest("ConfigMap", "a"), digest("ConfigMap", "b"));
     }
@@ -183,7 +184,7 @@ mod tests {
     fn the_digest_leaves_out_the_replica_count_alone() {
         let child = |spec| json!({"replicas": 1, "spec": spec});
         let rest = json!({"spec": {"replicas": 2}});
-        let record = Record::of(&child(json!({"replicas": 3, "spec": rest["spec"]})));
+        let record = Record::of(&child(json!({"replicas": 3, "spec": rest["spec"]})), &[]);
         assert_eq!(record.digest, sha256(child(rest).to_string())[..32]);
     }
 

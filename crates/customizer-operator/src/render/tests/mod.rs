@@ -3,7 +3,7 @@ mod config;
 mod properties;
 mod refusals;
 
-use controller_core::{Failure, Object, yaml};
+use controller_core::{Failure, Kind, Object, yaml};
 use k8s_openapi::ByteString;
 use serde_json::{Value, json};
 
@@ -54,7 +54,10 @@ impl Case {
         let find = |kind: Kind, name: &str| {
             self.objects.iter().find(|object| object["kind"] == kind.name && object["metadata"]["name"] == name)
         };
-        Ok(all(&self.read()?, &find)?.into_iter().map(|child| child.body).collect())
+        Ok(crate::preview::children(&Object::parse(&self.resource.to_string()).unwrap(), "", &find)?
+            .into_iter()
+            .map(|child| child.body)
+            .collect())
     }
 
     /// Null if there is none.

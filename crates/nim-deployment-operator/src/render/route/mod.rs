@@ -6,15 +6,16 @@ pub mod ingress;
 pub mod network;
 pub mod virtual_service;
 
+use controller_core::operator::{Live, Wanted};
 use controller_core::sync::Child;
-use controller_core::{Failure, Kind};
+use controller_core::{Failure, Kind, Object};
 use k8s_openapi::api::networking::v1::Ingress;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::Value;
 
 pub use network::Network;
 
-use super::{Server, map, metadata, names, service};
+use super::{Server, Sources, map, metadata, names, service};
 use crate::api::{Publishing, StringMap};
 use crate::fault;
 
@@ -35,6 +36,29 @@ impl RouteKind {
             Self::HttpRoute => Kind::new("gateway.networking.k8s.io/v1", "HTTPRoute", "httproutes"),
         }
     }
+}
+
+/// The server's route, if it is of this kind.
+pub fn wanted(sources: &Sources, of_kind: RouteKind, live: &Live) -> Result<Wanted, Failure> {
+    let (server, source) = (sources.server()?, &sources.network);
+    if !server.spec.ingress.enabled || kind(&server.spec.ingress)? != of_kind {
+        return Ok(Wanted::Absent);
+    }
+    let live = live.own().filter(|_| of_kind == RouteKind::Ingress).map(Object::value).unwrap_or_default();
+    let network = Network { key: &source.key, data: source.data.as_ref() };
+    let route = route(&server, &network, host_of(of_kind, &live))?;
+    // A host without hostSuffix came from that ConfigMap, so the operator is probably looking in the wrong namespace.
+    let loses_tls = has_tls(&live) && !route.as_ref().is_some_and(|route| has_tls(&route.body));
+    if loses_tls && source.never_seen && server.spec.ingress.host_suffix.is_empty() {
+        let problem = "is unknown, as the ConfigMap does not exist, so the Ingress keeps its TLS: check SYSTEM_NAMESPACE, \
+                       or create the ConfigMap";
+        return Err(network.fault("ingress-tls-mode", problem));
+    }
+    Ok(route.into())
+}
+
+fn has_tls(ingress: &Value) -> bool {
+    ingress.pointer("/spec/tls/0").is_some()
 }
 
 /// The route that the server asks for. `live_host` is the host of its live Ingress.
@@ -59,7 +83,7 @@ pub fn route(server: &Server, network: &Network, live_host: Option<&str>) -> Res
 
 /// Where a live route of this kind publishes its server.
 pub fn url(kind: RouteKind, route: &Value) -> Option<String> {
-    let secure = kind == RouteKind::Ingress && route.pointer("/spec/tls/0").is_some();
+    let secure = kind == RouteKind::Ingress && has_tls(route);
     Some(format!("{}://{}", if secure { "https" } else { "http" }, host_of(kind, route)?))
 }
 

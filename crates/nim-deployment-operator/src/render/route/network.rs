@@ -10,7 +10,6 @@ use crate::api::StringMap;
 use crate::fault;
 use crate::render::names;
 
-pub const CONFIG_MAP: &str = "network";
 pub const DOMAIN_SUFFIX: &str = "domain-suffix";
 
 #[derive(Clone, Copy)]

@@ -8,13 +8,25 @@ mod routes;
 mod snapshots;
 
 use controller_core::{Failure, Key};
-use k8s_openapi::api::core::v1::PersistentVolumeClaim;
+use k8s_openapi::api::apps::v1::Deployment;
+use k8s_openapi::api::autoscaling::v2::HorizontalPodAutoscaler;
+use k8s_openapi::api::core::v1::{ConfigMap, PersistentVolumeClaim, Service};
 use serde_json::{Value, json};
 
 use super::route::{self, Network};
-use super::{Inputs, Server, StoreIdentity, Switch, Workload, workload};
+use super::server::Inputs;
+use super::{Server, StoreIdentity, Switch, Track, autoscaler, deployment, envoy, service};
 use crate::api::{NimSpec, ServerSpec, StringMap};
 use crate::config::RenderOptions;
+
+/// Every child but the claim and the route.
+#[derive(Debug)]
+struct Workload {
+    config_maps: Vec<ConfigMap>,
+    deployments: Vec<Deployment>,
+    autoscaler: Option<HorizontalPodAutoscaler>,
+    services: Vec<Service>,
+}
 
 pub struct Case {
     name: String,
@@ -88,11 +100,23 @@ impl Case {
     }
 
     fn try_workload(&self) -> Result<Workload, Failure> {
-        workload(&self.server()?)
+        let server = &self.server()?;
+        let tracks = server.tracks().iter().copied();
+        let services = [Some(Track::Production), Some(Track::Debug), None].map(|track| service::of(server, track));
+        Ok(Workload {
+            config_maps: tracks
+                .clone()
+                .filter(|_| !server.is_generic())
+                .map(|it| envoy::config_map(server, it))
+                .collect(),
+            deployments: tracks.map(|track| deployment::deployment(server, track)).collect::<Result<_, _>>()?,
+            autoscaler: autoscaler::autoscaler(server),
+            services: services.into_iter().flatten().collect(),
+        })
     }
 
     fn try_claim(&self) -> Result<Option<PersistentVolumeClaim>, Failure> {
-        super::claim(&self.server()?)
+        super::claim::claim(&self.server()?)
     }
 
     fn try_route(&self) -> Result<Option<Value>, Failure> {
