@@ -11,6 +11,7 @@ mod harness;
 mod manual;
 mod nim;
 mod node;
+mod operators;
 mod peers;
 mod preview;
 mod process;
