@@ -37,16 +37,19 @@ impl Process {
 pub type Claims = VolumeClaims;
 
 impl VolumeClaims {
+    #[deprecated = "use release"]
     pub async fn let_go(&self, owner: &Identity, still_wanted: Option<&str>) -> Result<Vec<String>, SyncError> {
         self.release(owner, still_wanted).await
     }
 }
 
 impl Children {
+    #[deprecated = "implement operator::Operator, whose driver does this"]
     pub async fn apply(&self, owner: &Identity, child: &Child) -> Result<Applied, SyncError> {
-        self.apply_with(owner, child.kind, child.name(), &|_| child.clone()).await
+        self.sync(owner, true, child.kind, child.name(), &|_| Some(child.clone())).await
     }
 
+    #[deprecated = "implement operator::Operator, whose driver does this"]
     pub async fn apply_with(
         &self,
         owner: &Identity,
@@ -58,6 +61,7 @@ impl Children {
         self.sync(owner, true, kind, name, &render).await
     }
 
+    #[deprecated = "implement operator::Operator, whose driver does this"]
     pub async fn confirm_owner(&self, owner: &Identity, kind: Kind, name: &str) -> Result<(), SyncError> {
         self.confirm(owner).await.map_err(|cause| SyncError { kind, key: owner.key.sibling(name), cause })
     }
