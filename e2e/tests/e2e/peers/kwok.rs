@@ -19,7 +19,7 @@ pub fn start(node: &Node) {
 
 /// A ready node, labelled as NVIDIA's feature discovery would.
 pub fn add_node(node: &Node, name: &str, gpus: u32) -> Value {
-    let room = json!({"cpu": "64", "memory": "512Gi", "pods": "250", "nvidia.com/gpu": gpus.to_string()});
+    let room = json!({"cpu": "64", "memory": "512Gi", "ephemeral-storage": "1Ti", "pods": "250", "nvidia.com/gpu": gpus.to_string()});
     let mut labels = json!({"type": "kwok", "kubernetes.io/hostname": name, "kubernetes.io/os": "linux"});
     if gpus > 0 {
         labels["nvidia.com/gpu.count"] = json!(gpus.to_string());

@@ -37,6 +37,7 @@ fn env_tests_pass_as_with_kais_binder() {
         command.args(["--net", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-ec", script]);
         command.arg(peer(&format!("kai-{RELEASE}/env-tests.test"))).arg(&report).env_clear();
         command.env("PATH", "/usr/sbin:/usr/bin:/sbin:/bin").env("KUBEBUILDER_ASSETS", install::kubernetes().unwrap());
+        command.envs(["START", "STOP"].map(|step| (format!("KUBEBUILDER_CONTROLPLANE_{step}_TIMEOUT"), "3m")));
         command.envs((binder == Binder::Ours).then(|| ("BINDER_PROGRAM", binary("binder"))));
         // A spec's failure is in the report.
         command.status().unwrap();
@@ -77,6 +78,8 @@ fn cluster(binder: Binder) -> Kai {
         let name = format!("plugin-{index}");
         kwok::add_node(&kai, &name, GPUS);
         kai.run(&format!("kubectl label node {name} nvidia.com/gpu.deploy.device-plugin=true"));
+        // One spec asks for 500000000 MiB, which the scheduler accepts if that is a whole number of GPUs.
+        kai.run(&format!("kubectl label node {name} --overwrite nvidia.com/gpu.memory=11441"));
         kai.apply("default", &numa_zones(&name, policy).to_string());
     }
     for name in ["dra-0", "dra-1"] {
