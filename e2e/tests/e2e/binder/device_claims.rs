@@ -244,3 +244,21 @@ async fn no_pod_is_bound_with_a_claim_that_its_node_cannot_use() {
     kai.bound("unmentioned").await;
     assert_eq!(state(&kai, "shared").await, in_use("gpu-0", &["first", "unmentioned"]));
 }
+
+#[tokio::test]
+async fn a_claim_that_goes_during_the_rollback_needs_no_release() {
+    let kai = Kai::new().await;
+    create_claim(&kai, "own").await;
+    let binder = kai.binder().start().await;
+    let _refused = binder.proxy().fail(bindings(), 403);
+    let releases = Match::new("patch", "resourceclaims/status").when(|it| it.body["status"]["reservedFor"].is_null());
+    let slow = binder.proxy().hold(releases);
+    kai.schedule_with(&user("job", "own"), &[], gives("gpu-0")).await;
+    slow.wait_for_hits(1).await;
+    kai.patch("ResourceClaim", TEAM, "own", &json!({"metadata": {"finalizers": null}})).await;
+    kai.delete("ResourceClaim", TEAM, "own").await;
+
+    slow.lift();
+    let reason = kai.failed("job", "the Binding was refused").await;
+    assert!(!reason.contains("in the rollback"), "{reason}");
+}

@@ -169,7 +169,7 @@ impl Claims<'_> {
         Ok(self.api.get(self.kind, &self.key(name)).await?.map(|claim| claim.value()))
     }
 
-    /// Applies a patch, if there is one, and updates `claim`. `false` means that it has changed and must be read again.
+    /// Applies a patch, if there is one, and updates `claim`. `false` means that it has changed or gone: read it again.
     async fn apply(
         &self,
         claim: &mut Value,
@@ -180,7 +180,7 @@ impl Claims<'_> {
         let key = self.key(claim["metadata"]["name"].as_str().unwrap_or_default());
         match self.api.patch(self.kind, &key, subresource, Patch::Merge, &patch).await {
             Ok(reply) => *claim = reply.value(),
-            Err(error) if error.is_conflict() => return Ok(false),
+            Err(error) if error.is_conflict() || error.is_not_found() => return Ok(false),
             Err(error) => return Err(error),
         }
         Ok(true)
