@@ -6,14 +6,22 @@ use anyhow::Context;
 use serde_json::Value;
 
 use crate::{
-    Api, Identity, Kind, Object, Process, Settings,
+    Api, Identity, Kind, Object, Process, Settings, Worker,
     cli::plan,
     operator::sync::{Applied, Child, Children, SyncError, VolumeClaims},
 };
 
 impl Api {
+    #[deprecated(note = "renamed to `is_dry_run`")]
     pub fn is_rehearsal(&self) -> bool {
         self.is_dry_run()
+    }
+}
+
+impl Worker {
+    #[deprecated(note = "renamed to `release_during`")]
+    pub async fn aside<T>(&mut self, wait: impl Future<Output = T>) -> T {
+        self.release_during(wait).await
     }
 }
 

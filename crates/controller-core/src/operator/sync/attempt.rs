@@ -137,7 +137,7 @@ impl Attempt<'_> {
         tracing::info!("updated {kind} {}: {why}", self.key);
         self.note = note;
         // An update that a webhook undid whole is nothing to report.
-        let changed = content(reply.value()) != content(object.value()) || children.api.is_rehearsal();
+        let changed = content(reply.value()) != content(object.value()) || children.api.is_dry_run();
         Ok(self.written(if changed { Outcome::Updated } else { Outcome::Unchanged }, wanted, reply).await)
     }
 

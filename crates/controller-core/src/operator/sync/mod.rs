@@ -140,7 +140,7 @@ impl Children {
 
     /// Under `plan`, lists a child that the garbage collector would delete after its owner. Otherwise it does nothing.
     pub async fn note_collected(&self, owner: &Identity, kind: Kind, name: &str) {
-        if let Some(child) = self.get(owner, kind, name).filter(|_| self.api.is_rehearsal()) {
+        if let Some(child) = self.get(owner, kind, name).filter(|_| self.api.is_dry_run()) {
             self.api.explain(kind, &child.meta.key, || format!("it goes with {} {}", owner.kind, owner.key.name()));
             // A read that fails is already on the plan's record.
             let _ = self.api.delete(kind, &child.meta.key, Delete::uid(&child.meta.uid)).await;

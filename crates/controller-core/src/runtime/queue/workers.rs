@@ -40,11 +40,6 @@ impl Worker {
         result
     }
 
-    /// The earlier name of [`Self::release_during`].
-    pub async fn aside<T>(&mut self, wait: impl Future<Output = T>) -> T {
-        self.release_during(wait).await
-    }
-
     /// Like [`Self::release_during`], for the pause before a failed request is repeated. The rest of the pass runs on
     /// the workers of failing objects.
     pub async fn back_off<T>(&mut self, pause: impl Future<Output = T>) -> T {
