@@ -114,7 +114,11 @@ async fn join_or_create(attempt: &mut Attempt, key: &GroupKey, deadline: Instant
         let assignment = ctx.groups.assignments.add(key, device, Some(reservation.clone()));
         // The device plugin offers the GPU of a group that has lost its reservation to whoever asks next.
         match if is_first { devices::other_user(&ctx, key, device).await? } else { None } {
-            Some(other) => devices::hand_over(&ctx, &reservation, &other).await?,
+            Some(other) => {
+                // Or a third group that reports this device would take it for ours.
+                drop(assignment);
+                devices::hand_over(&ctx, &reservation, &other).await?;
+            }
             None => return Ok(Progress::Assigned(assignment)),
         }
     }
