@@ -43,7 +43,8 @@ impl<I> ChildSpec<I> {
         Self { target: Some(target), ..self }
     }
 
-    /// If it is not wanted, it is deleted only once all children of these kinds are as wanted.
+    /// If it is not wanted, it is deleted only once all children of these kinds are as wanted. An autoscaler instead goes
+    /// just before they are written, and holds them back if it cannot be deleted.
     pub const fn kept_until(self, kept_until: &'static [Kind]) -> Self {
         Self { kept_until, ..self }
     }

@@ -12,7 +12,7 @@ use super::{
     context::Resource,
     contract::{Event, Operator, VolumeClaim, child_name, failure},
     failure::{Failure, Recovery},
-    sync::{Applied, Cause, Child, Outcome, Rules, SyncError, VOLUME_CLAIM},
+    sync::{Applied, Cause, Child, Outcome, Pods, Rules, SyncError, VOLUME_CLAIM},
 };
 use crate::{Kind, Object, Worker};
 
@@ -91,21 +91,20 @@ impl<'a, O: Operator> Stages<'a, O> {
 
     pub(super) async fn run(mut self, worker: &mut Worker, findings: &mut Findings) {
         let all = 0..self.entries.len();
-        for index in all.clone().filter(|_| O::INVALID_SPEC_STOPS_ALL) {
+        // What is valid can depend on whether the claim exists, and a failed read does not tell.
+        let knows_claim = self.claim.as_ref().is_none_or(|(_, found)| found.is_ok());
+        for index in all.clone().filter(|_| O::INVALID_SPEC_STOPS_ALL && knows_claim) {
             if let Err(fault @ Failure { recovery: Recovery::Edit, .. }) = self.wanted(index) {
                 return findings.failures.push(fault.clone());
-            }
-        }
-        for index in all.clone() {
-            let goes_first = Rules::of(self.entries[index].spec.kind.name).is_deleted_first;
-            if goes_first && matches!(self.wanted(index), Ok(Wanted::Absent)) {
-                self.delete(index, findings).await;
             }
         }
         for stage in 0..=self.entries.iter().map(|entry| entry.stage).max().unwrap_or(0) {
             let is_due = |entry: &Entry<_>| entry.stage == stage && matches!(entry.state, State::Waiting);
             let due: Vec<usize> = all.clone().filter(|&index| is_due(&self.entries[index])).collect();
             for &index in &due {
+                if Rules::of(self.entries[index].spec.kind.name).pods != Pods::None && self.may_write(index) {
+                    self.delete_first(findings).await;
+                }
                 if self.own(index).is_none()
                     && self.may_write(index)
                     && matches!(self.wanted(index), Ok(Wanted::Present(_)))
@@ -138,6 +137,17 @@ impl<'a, O: Operator> Stages<'a, O> {
         for entry in self.entries {
             if let State::Failed(failure) = entry.state {
                 findings.failures.push(failure);
+            }
+        }
+    }
+
+    /// Deletes the unwanted children that would undo a write to a workload.
+    async fn delete_first(&mut self, findings: &mut Findings) {
+        for index in 0..self.entries.len() {
+            let Entry { spec, state, .. } = &self.entries[index];
+            let is_due = Rules::of(spec.kind.name).is_deleted_first && matches!(state, State::Waiting);
+            if is_due && matches!(self.wanted(index), Ok(Wanted::Absent)) {
+                self.delete(index, findings).await;
             }
         }
     }
@@ -207,11 +217,16 @@ impl<'a, O: Operator> Stages<'a, O> {
 
     fn may_write(&self, index: usize) -> bool {
         let (spec, owner) = (self.entries[index].spec, &self.resource.identity);
-        self.entries[..index].iter().all(|earlier| {
-            let exists = || self.resource.context.children.get(owner, earlier.spec.kind, &earlier.name).is_some();
-            (earlier.is_done() || !spec.after.contains(&earlier.spec.kind))
-                && (spec.target != Some(earlier.spec.kind) || exists())
-        })
+        let is_in_the_way = |it: &Entry<_>| {
+            let goes_first = Rules::of(it.spec.kind.name).is_deleted_first && it.spec.kept_until.contains(&spec.kind);
+            goes_first && matches!(it.state, State::Failed(_))
+        };
+        !self.entries.iter().any(is_in_the_way)
+            && self.entries[..index].iter().all(|earlier| {
+                let exists = || self.resource.context.children.get(owner, earlier.spec.kind, &earlier.name).is_some();
+                (earlier.is_done() || !spec.after.contains(&earlier.spec.kind))
+                    && (spec.target != Some(earlier.spec.kind) || exists())
+            })
     }
 
     fn wanted(&mut self, index: usize) -> &Result<Wanted, Failure> {

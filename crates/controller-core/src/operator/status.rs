@@ -47,6 +47,8 @@ struct Fight {
     /// The stored status is not the one that we last wrote.
     overwritten: bool,
     reported: bool,
+    /// A report of a fight over a child has gone past the brake since the brake last let a write through.
+    bypassed: bool,
     brake: Brake,
 }
 
@@ -63,21 +65,42 @@ impl Fights {
     pub(super) fn delay(&self, key: &Key, stored: &Value, new: &Value) -> Option<(Duration, Option<Event>)> {
         let mut fights = self.0.lock();
         let fight = fights.get_mut(key)?;
-        // The report of a fight over a child goes over any other at once, so that it is the one which users see.
-        let reports_a_fight = |status: &Value| status.to_string().contains(CONTESTED);
-        if fight.overwritten
-            && stored != new
-            && let Err(wait) = fight.brake.repair()
-            && (reports_a_fight(stored) || !reports_a_fight(new))
-        {
-            let message = format!("The status: {CONTESTED}. Check that only one release of the operator serves it");
-            let is_news = !std::mem::replace(&mut fight.reported, true);
-            return Some((wait, is_news.then(|| Event { is_warning: true, reason: "Contested".into(), message })));
+        if fight.overwritten && stored != new {
+            // The report of a fight over a child goes over any other at once, so that it is the one which users see.
+            let reports_a_fight = |status: &Value| status.to_string().contains(CONTESTED);
+            match fight.brake.repair() {
+                Ok(()) => fight.bypassed = false,
+                Err(_) if !fight.bypassed && reports_a_fight(new) && !reports_a_fight(stored) => fight.bypassed = true,
+                Err(wait) => {
+                    let message =
+                        format!("The status: {CONTESTED}. Check that only one release of the operator serves it");
+                    let is_news = !std::mem::replace(&mut fight.reported, true);
+                    return Some((
+                        wait,
+                        is_news.then(|| Event { is_warning: true, reason: "Contested".into(), message }),
+                    ));
+                }
+            }
         }
         fight.overwritten = false;
         if fight.brake.is_idle() {
             fights.remove(key);
         }
         None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_writer_that_keeps_erasing_the_report_of_a_fight_is_braked_too() {
+        let (fights, key) = (Fights::default(), Key::new("n", "a"));
+        let is_written = |_: &u32| {
+            fights.overwritten(&key);
+            fights.delay(&key, &json!("theirs"), &json!(CONTESTED)).is_none()
+        };
+        assert_eq!((0..100).filter(is_written).count(), 9);
     }
 }

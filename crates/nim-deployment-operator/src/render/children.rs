@@ -28,7 +28,7 @@ pub const CHILDREN: &[Spec] = &[
     Spec::new(DEPLOYMENT, |it, live| deployment::wanted(it, Debug, live))
         .suffix("-d").after(&[DEPLOYMENT]).kept_until(&[SERVICE]),
     Spec::new(AUTOSCALER, |it, _| Ok(autoscaler::autoscaler(&it.server()?).as_ref().map(Child::new).into()))
-        .after(&[DEPLOYMENT]),
+        .after(&[DEPLOYMENT]).kept_until(&[DEPLOYMENT]),
     // These two come first, so that the proxies can reach both tracks before traffic is sent to them.
     Spec::new(SERVICE, |it, _| service::wanted(it, Some(Production))).suffix("-p").after(&[AUTOSCALER]).kept_until(&[SERVICE]),
     Spec::new(SERVICE, |it, _| service::wanted(it, Some(Debug))).suffix("-d").after(&[AUTOSCALER]).kept_until(&[SERVICE]),

@@ -48,7 +48,10 @@ async fn the_operators_arguments_shape_the_reservation_pod() {
         (&json!("true"), &Value::Null)
     );
     assert_eq!([&spec["nodeName"], &spec["serviceAccountName"], &spec["runtimeClassName"]], [NODE, HELD, "gpu"]);
-    assert_eq!((&spec["tolerations"][0], &spec["securityContext"]), (&toleration, &json!({"fsGroup": 7})));
+    assert_eq!(
+        (&spec["tolerations"], &spec["securityContext"]),
+        (&json!([{"operator": "Exists"}]), &json!({"fsGroup": 7}))
+    );
     let container = &spec["containers"][0];
     assert_eq!([&container["image"], &container["imagePullPolicy"]], ["example.com/agent:1", "IfNotPresent"]);
     assert_eq!(container["securityContext"], context);

@@ -68,7 +68,7 @@ async fn nvfractions_annotates_the_pod_with_its_devices_and_memory() {
     );
 
     kai.schedule_with(&pod("uncapped"), &[], fractional(&["a"], "time-slicing")).await;
-    kai.failed("uncapped", "no integer label nvidia.com/gpu.memory").await;
+    kai.failed("uncapped", "no label nvidia.com/gpu.memory").await;
 
     kai.patch("Node", "", NODE, &json!({"metadata": {"labels": {"nvidia.com/gpu.memory": "40960"}}})).await;
     let limit = json!({"kai.scheduler/container.main.gpu-memory.portion.limit": "0.77"});

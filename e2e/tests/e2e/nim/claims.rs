@@ -22,6 +22,38 @@ async fn a_missing_claim_holds_the_server_back_and_an_existing_one_is_used_as_it
 }
 
 #[tokio::test]
+async fn an_autoscaler_goes_only_with_the_write_of_the_fixed_count() {
+    let site = Site::new().await;
+    let operator = site.operator().start().await;
+    site.serve("chat", json!({"autoscaling": {"minReplicas": 1, "maxReplicas": 5}})).await;
+    site.wait_applied("chat").await;
+    site.change("chat", json!({"autoscaling": null, "replicas": 3, "pvc": {"name": "missing"}})).await;
+    site.wait_fault("chat", "PVCNotFound", &["missing"]).await;
+    site.get("HorizontalPodAutoscaler", NS, "chat").await;
+
+    let refused = operator.proxy().fail(e2e::Match::new("delete", "horizontalpodautoscalers"), 500);
+    site.change("chat", json!({"pvc": null})).await;
+    site.wait_reason("chat", "ApplyFailed").await;
+    assert_eq!(site.get("Deployment", NS, "chat").await["spec"]["replicas"], 1);
+    refused.lift();
+    site.wait_for("Deployment", NS, "chat", "scaled", |it| it["spec"]["replicas"] == 3).await;
+    assert_eq!(site.find("HorizontalPodAutoscaler", NS, "chat").await, None);
+}
+
+#[tokio::test]
+async fn a_claim_that_cannot_be_read_once_is_not_taken_for_a_missing_one() {
+    let site = Site::new().await;
+    let spec = json!({"spec": {"accessModes": ["ReadOnlyMany"], "resources": {"requests": {"storage": "1Gi"}}}});
+    site.create(&object("v1", CLAIM, NS, "models", spec)).await;
+    let operator = site.operator().start().await;
+    let broken = operator.proxy().fail(e2e::Match::new("get", "persistentvolumeclaims"), 500);
+    site.serve("chat", json!({"pvc": {"name": "models", "create": true}})).await;
+    site.wait_reason("chat", "ApplyFailed").await;
+    broken.lift();
+    site.wait_applied("chat").await;
+}
+
+#[tokio::test]
 async fn a_created_claim_goes_with_its_server_unless_it_is_released_first() {
     let site = Site::new().await;
     let mut operator = site.operator().start().await;

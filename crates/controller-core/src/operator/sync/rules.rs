@@ -15,7 +15,7 @@ pub(crate) struct Rules {
     /// Top-level fields whose values must not reach a digest, a plan or the output of `render`.
     pub secret: &'static [&'static str],
     pub pods: Pods,
-    /// An unwanted one is deleted before the other children are written, and not afterwards.
+    /// An unwanted one is deleted just before a workload is written, and not afterwards.
     pub is_deleted_first: bool,
 }
 
@@ -31,8 +31,8 @@ pub(super) struct Additions {
     /// A list whose items each hold such a list, and the field that tells those items apart.
     within: (Path, &'static str),
     list: Path,
-    /// A field of the added item, and how its value starts.
-    prefix: (&'static str, &'static str),
+    /// A field of the added item, and the test for its value.
+    marker: (&'static str, fn(&str) -> bool),
 }
 
 /// For every kind that the table does not name.
@@ -58,7 +58,9 @@ const TABLE: &[(&str, Rules)] = &[
             additions: Some(Additions {
                 within: (&["spec", "template", "spec", "containers"], "name"),
                 list: &["env"],
-                prefix: ("name", "STAKATER_"),
+                marker: ("name", |name| {
+                    name.starts_with("STAKATER_") && ["_CONFIGMAP", "_SECRET"].iter().any(|end| name.ends_with(end))
+                }),
             }),
             pods: Pods::FromTemplate,
             ..DEFAULT
@@ -74,7 +76,7 @@ const TABLE: &[(&str, Rules)] = &[
             additions: Some(Additions {
                 within: (&["spec", "rules"], "host"),
                 list: &["http", "paths"],
-                prefix: ("path", "/.well-known/acme-challenge/"),
+                marker: ("path", |path| path.starts_with("/.well-known/acme-challenge/")),
             }),
             ..DEFAULT
         },
@@ -126,7 +128,7 @@ impl Rules {
 
     /// Takes others' additions out of `live`, so that the rest can be compared and merged.
     pub(super) fn take_additions(&self, live: &mut Value, wanted: &Value) -> Vec<Added> {
-        let Some(Additions { within: (parents, id), list, prefix: (field, prefix) }) = self.additions else {
+        let Some(Additions { within: (parents, id), list, marker: (field, is_marked) }) = self.additions else {
             return Vec::new();
         };
         let mut taken = Vec::new();
@@ -134,7 +136,7 @@ impl Rules {
             let parent_id = parent[id].clone();
             let rendered = items(wanted, parents).iter().find(|it| it[id] == parent_id).map(|it| items(it, list));
             let is_added = |item: &Value| {
-                item[field].as_str().is_some_and(|value| value.starts_with(prefix))
+                item[field].as_str().is_some_and(is_marked)
                     && rendered.is_some_and(|rendered| rendered.iter().all(|ours| ours[field] != item[field]))
             };
             let Some(live_items) = items_mut(parent, list) else { continue };
@@ -143,6 +145,10 @@ impl Rules {
                     true => taken.push(Added { parent_id: parent_id.clone(), index, item }),
                     false => live_items.push(item),
                 }
+            }
+            // The server stores no empty list, so one would not compare equal to what it stored before the addition.
+            if let (true, [name], Some(fields)) = (live_items.is_empty(), list, parent.as_object_mut()) {
+                fields.remove(*name);
             }
         }
         taken
@@ -248,12 +254,17 @@ mod tests {
             let env: Value = names.iter().map(|name| json!({"name": name})).collect();
             json!({"spec": {"template": {"spec": {"containers": [{"name": "other"}, {"name": "main", "env": env}]}}}})
         };
-        let (rules, wanted) = (Rules::of("Deployment"), deployment(&["A", "STAKATER_OURS"]));
-        let before = deployment(&["STAKATER_1", "A", "STAKATER_OURS", "STAKATER_2"]);
+        let (rules, wanted) = (Rules::of("Deployment"), deployment(&["A", "STAKATER_OURS_SECRET"]));
+        let before = deployment(&["STAKATER_1_SECRET", "A", "STAKATER_OURS_SECRET", "STAKATER_2_CONFIGMAP"]);
         let mut live = before.clone();
         let taken = rules.take_additions(&mut live, &wanted);
         assert_eq!(live, wanted);
         rules.restore_additions(&mut live, taken);
         assert_eq!(live, before);
+
+        assert!(rules.take_additions(&mut deployment(&["STAKATER_USERS_OWN"]), &wanted).is_empty());
+        let mut live = deployment(&["STAKATER_1_SECRET"]);
+        rules.take_additions(&mut live, &wanted);
+        assert_eq!(live["spec"]["template"]["spec"]["containers"][1], json!({"name": "main"}));
     }
 }
