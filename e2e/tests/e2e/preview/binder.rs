@@ -71,8 +71,14 @@ async fn names_the_pods_it_would_evict_and_why() {
     let cluster = cluster_with_examples().await;
     let reservation = bind_examples(&cluster).await;
     cluster.delete_now("Pod", RESERVATIONS, &reservation).await;
-    let planned = plan(&cluster).await;
+    // With no record of their device, the binder cannot try to hold it again.
+    for config_map in cluster.list("ConfigMap", "default").await {
+        cluster.delete("ConfigMap", "default", name_of(&config_map)).await;
+    }
+    let mut planned = plan(&cluster).await;
     assert_eq!(planned.pods(), ["inference", "notebook"].into());
     assert!(text(&planned.step("delete", "Pod", "notebook")["disruption"]["why"]).contains("reservation"));
+    assert!(text(&planned.step("attempt", "Node", "node-2")["reason"]).contains("no record of their device"));
+    planned.steps.retain(|step| step["action"] != "attempt");
     assert_comes_true(&cluster, &planned, 1).await;
 }

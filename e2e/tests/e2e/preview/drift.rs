@@ -77,8 +77,6 @@ async fn compute_domain_controller_does_what_it_planned_and_spares_a_running_job
     let cluster = Cluster::lease().await;
     let _pods = run_pods(&cluster);
     let driver = "nvidia-dra-driver-gpu";
-    let account = json!({"namespace": driver, "name": "compute-domain-daemon-service-account"});
-    cluster.apply(&json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": account})).await;
     let domains = DOMAINS.apply_examples(&cluster).await;
     plan_then_run(&DOMAINS, &cluster).await.step("create", "ResourceClaimTemplate", "training-channel");
 

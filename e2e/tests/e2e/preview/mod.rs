@@ -59,6 +59,11 @@ impl Subject {
     }
 
     async fn apply_examples(&self, cluster: &Cluster) -> Vec<Value> {
+        if self.name == DOMAINS.name {
+            let account =
+                json!({"namespace": "nvidia-dra-driver-gpu", "name": "compute-domain-daemon-service-account"});
+            cluster.apply(&json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": account})).await;
+        }
         cluster.apply_all(&read_yaml(self.folder())).await
     }
 
