@@ -29,6 +29,8 @@ impl Stage {
             let metadata = json!({"namespace": namespace, "name": account});
             ensure(&cluster, &json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata})).await?;
         }
+        let daemons = json!({"namespace": NAMESPACE, "name": "compute-domain-daemon-service-account"});
+        ensure(&cluster, &json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": daemons})).await?;
         let agent = Background::spawn(answer_reservations(cluster.clone(), cluster.watch("Pod", RESERVATIONS).await));
         Ok(Self { cluster, _agent: agent })
     }

@@ -40,7 +40,13 @@ impl Release {
         helm.args(["template", "dra", "--namespace", DRIVER, "--kube-version", "1.34.0"]).arg(self.file("chart"));
         helm.args(["--api-versions", "resource.k8s.io/v1", "--set", "resources.gpus.enabled=false"]);
         helm.args(["--set", &format!("image.repository={REPOSITORY},image.tag={}", self.tag)]);
-        parse_yaml(&output(helm.args(values.iter().flat_map(|value| ["--set", value]))))
+        let mut objects = parse_yaml(&output(helm.args(values.iter().flat_map(|value| ["--set", value]))));
+        // Under OwnerReferencesPermissionEnforcement, a daemon needs this to add itself to a clique's owners.
+        let delete = e2e::json!({"apiGroups": ["resource.nvidia.com"], "resources": ["computedomaincliques"], "verbs": ["delete"]});
+        for role in objects.iter_mut().filter(|object| e2e::name_of(object) == "compute-domain-daemon-role") {
+            role["rules"].as_array_mut().unwrap().push(delete.clone());
+        }
+        objects
     }
 }
 
