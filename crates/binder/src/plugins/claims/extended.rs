@@ -38,7 +38,7 @@ impl Owners {
     async fn may_include(&self, kind: Kind, pod_uid: &str) -> bool {
         let watch = || Watch::new(kind).metadata_only().optional();
         let cache = self.cache.get_or_init(|| Cache::start(&self.process, watch(), |_, _, _| {}));
-        cache.synced().await.is_err() || cache.refusal().is_some() || !cache.indexed(pod_uid).is_empty()
+        cache.synced().await.is_err() || !cache.is_current() || !cache.indexed(pod_uid).is_empty()
     }
 }
 
